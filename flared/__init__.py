@@ -1,0 +1,1 @@
+"""Solar flare forecasts. Plugin authors import what they need from here."""

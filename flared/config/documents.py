@@ -1,0 +1,85 @@
+"""Reading YAML documents, with errors that name the key, the value and the remedy."""
+
+import difflib
+import reprlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from flared.domain.errors import ConfigError
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 32
+
+Document = TypeVar("Document", bound=BaseModel)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping in a file. An empty file is an empty mapping, and a repeated key an error."""
+    parser = YAML(typ="safe", pure=True)
+    parser.max_depth = MAX_DEPTH
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ConfigError(f"{path} is larger than the limit of {MAX_BYTES // 1024} kB")
+        document = parser.load(path.read_bytes())
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from error
+    except MarkedYAMLError as error:
+        # The parser's own message quotes the line, which may hold a secret.
+        problem = str(error.problem).partition(" with value ")[0]
+        raise ConfigError(f"{path}, line {error.problem_mark.line + 1}: {problem}") from None
+    except (YAMLError, ValueError) as error:
+        raise ConfigError(f"{path} is not valid YAML in UTF-8: {error}") from error
+    if not isinstance(document, dict | None):
+        raise ConfigError(f"{path} must hold lines of the form 'key: value'")
+    return {str(key): value for key, value in (document or {}).items()}
+
+
+def validate(
+    schema: type[Document],
+    values: Mapping[str, Any],
+    origin: object,
+    *,
+    secret: Callable[[str], bool] = lambda key: False,
+) -> Document:
+    """Check values against a schema. Errors leave out the values of keys that are ``secret``."""
+    try:
+        return schema(**values)
+    except ValidationError as error:
+        problems = [_describe(schema, problem, secret) for problem in error.errors()]
+        raise ConfigError("\n  ".join([f"{origin} is not valid:", *problems])) from None
+
+
+def suggest(name: str, choices: list[str]) -> str:
+    """The remedy for a name that is not one of the choices."""
+    close = difflib.get_close_matches(name.lower(), choices, n=1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices) or 'none'}"
+
+
+def _describe(schema: type[BaseModel], problem: ErrorDetails, secret: Callable[[str], bool]) -> str:
+    location = problem["loc"]
+    key = ".".join(map(str, location))
+    if problem["type"] == "missing":
+        return f"{key}: this key is required; add it"
+    if problem["type"] == "extra_forbidden":
+        return f"{key}: unknown key; {suggest(str(location[-1]), _keys_at(schema, location[:-1]))}"
+    remedy = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "model_type":
+        remedy = f"give it keys: {', '.join(_keys_at(schema, location))}"
+    if secret(key) or isinstance(problem["input"], dict):
+        return f"{key}: {remedy}" if key else remedy
+    return f"{key}: {reprlib.repr(problem['input'])}: {remedy}"
+
+
+def _keys_at(schema: Any, location: tuple[int | str, ...]) -> list[str]:
+    for part in location:
+        if field := getattr(schema, "model_fields", {}).get(part):
+            schema = field.annotation
+        else:
+            schema = next((it for it in get_args(schema) if hasattr(it, "model_fields")), None)
+    return list(getattr(schema, "model_fields", ()))

@@ -1,0 +1,61 @@
+"""Field types that settings, recipes and manifests share."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
+
+from flared.domain.targets import FlareClass, Window
+from flared.domain.times import format_duration, format_time, parse_duration, parse_time
+
+
+class Section(BaseModel):
+    """A group of keys that refuses unknown ones."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def written(default: object) -> Any:
+    """A field's default, spelt as it would be in the file."""
+    return Field(default, validate_default=True)
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        host, _, port = text.strip().rpartition(":")
+        if not host or not port.isdecimal() or int(port) > 65535:
+            raise ValueError("write an address as host:port, such as 127.0.0.1:9470")
+        return cls(host.strip("[]"), int(port))
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def _from_text(parse: Callable[[str], Any]) -> PlainValidator:
+    return PlainValidator(lambda value: parse("" if isinstance(value, list | dict) else str(value)))
+
+
+def _parse_interval(text: str) -> int:
+    if (seconds := parse_duration(text)) < 1:
+        raise ValueError("use an interval of 1s or more")
+    return seconds
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write a full address that starts with http:// or https://")
+    return url
+
+
+Interval = Annotated[int, _from_text(_parse_interval), PlainSerializer(format_duration)]
+Time = Annotated[int, _from_text(parse_time), PlainSerializer(format_time)]
+ClassName = Annotated[FlareClass, _from_text(FlareClass.parse), PlainSerializer(str)]
+WindowName = Annotated[Window, _from_text(Window.parse), PlainSerializer(str)]
+ListenAddress = Annotated[Address, _from_text(Address.parse), PlainSerializer(str)]
+Url = Annotated[str, AfterValidator(_check_url)]

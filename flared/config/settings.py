@@ -1,0 +1,72 @@
+"""Every setting and its default. The environment overrides the file: ``FLARED_HTTP__LISTEN``."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, ConfigDict, Field
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from flared.config.alerts import AlertSettings
+from flared.config.fields import ClassName, Interval, ListenAddress, Section, WindowName, written
+from flared.config.sources import SourceSettings
+from flared.domain.targets import Targets
+
+Device = Literal["auto", "cpu", "cuda"]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+BUILT_IN_OFFICIAL = "consensus"
+
+
+class HttpSettings(Section):
+    listen: ListenAddress = written("127.0.0.1:9470")
+
+
+class ForecastSettings(Section):
+    every: Interval = written("12m")
+    official: str = BUILT_IN_OFFICIAL
+    classes: Annotated[list[ClassName], Field(min_length=1)] = written(["C1", "M1", "M5", "X1"])
+    windows: Annotated[list[WindowName], Field(min_length=1)] = written(
+        ["0h-24h", "24h-48h", "48h-72h"]
+    )
+
+    @property
+    def targets(self) -> Targets:
+        return Targets.of(self.classes, self.windows)
+
+
+class ModelSettings(Section):
+    """One model's switch. Any other key is an option for the model itself."""
+
+    model_config = ConfigDict(extra="allow")
+
+    enabled: bool = True
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="FLARED_", env_nested_delimiter="__", extra="forbid", frozen=True
+    )
+
+    state_dir: Folder
+    plugin_dirs: list[Folder] = []
+    http: HttpSettings = HttpSettings()
+    device: Device = "auto"
+    sources: SourceSettings = SourceSettings()
+    forecast: ForecastSettings = ForecastSettings()
+    models: dict[str, ModelSettings] = {}
+    alerts: AlertSettings = AlertSettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings

@@ -1,0 +1,1 @@
+"""Flare classes, windows, observations and forecasts: values, with no I/O."""

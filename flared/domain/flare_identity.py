@@ -1,0 +1,23 @@
+"""One flare is one flare, whichever satellite, feed or file reports it."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable
+
+from flared.domain.times import MINUTE
+
+PEAK_TOLERANCE = 2 * MINUTE
+
+
+def identify(peaks: Iterable[int], known: Iterable[int]) -> list[int]:
+    """For each reported peak, the time of the flare that it belongs to: a known one, or its own."""
+    flares = sorted(set(known))
+    identities = []
+    for peak in peaks:
+        place = bisect_left(flares, peak)
+        neighbours = [(abs(time - peak), time) for time in flares[max(place - 1, 0) : place + 1]]
+        distance, identity = min(neighbours, default=(PEAK_TOLERANCE + 1, peak))
+        if distance > PEAK_TOLERANCE:
+            identity = peak
+            insort(flares, peak)
+        identities.append(identity)
+    return identities

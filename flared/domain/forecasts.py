@@ -1,0 +1,127 @@
+"""What models answer, and what flared issues."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from flared.domain.arrays import Floats
+from flared.domain.targets import FlareClass, Targets, Window
+
+Scope = Literal["disk", "region"]
+
+SHARP_AND_HISTORY = "sharp+history"
+HISTORY = "history"
+CLIMATOLOGY = "climatology"
+
+# What a forecast is about. ``harp`` is 0 and ``noaa`` is empty where there is none.
+SAMPLE_COLUMNS = ("issued_at", "scope", "nrt", "harp", "noaa", "latitude", "longitude")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A model's answers for one scope.
+
+    Attributes:
+        probability: Shaped (samples, classes, windows). NaN declines to answer.
+        basis: The kind of evidence used: one word for all samples, or one for each.
+        drivers: For each sample, its main reasons in words.
+    """
+
+    probability: Floats
+    basis: str | Sequence[str]
+    drivers: Sequence[Sequence[str]] | None = None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Answers for a snapshot's issue times (``disk``) and for its ``regions``."""
+
+    disk: Answers | None = None
+    regions: Answers | None = None
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """What a model says of itself.
+
+    Attributes:
+        version: Names the exact code or weights; stored with each forecast.
+        calibrated: Whether its probabilities can be taken at face value.
+        trained_on: The start and end of the period whose outcomes it has seen.
+        alert_thresholds: For each scope and alert level, the next-day probability that warns.
+    """
+
+    version: str
+    description: str = ""
+    calibrated: bool = False
+    trained_on: tuple[int, int] | None = None
+    alert_thresholds: Mapping[Scope, Mapping[FlareClass, float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """One model's forecast for the disk or one region, at one issue time."""
+
+    issued_at: int
+    scope: Scope
+    harp: int | None
+    noaa: tuple[int, ...]
+    latitude: float
+    longitude: float
+    basis: str
+    drivers: tuple[str, ...]
+    probabilities: Mapping[tuple[FlareClass, Window], float]
+
+    @property
+    def subject(self) -> str:
+        """What a forecaster would call it."""
+        if self.scope == "disk":
+            return "the disk"
+        return f"AR {'/'.join(map(str, self.noaa))}" if self.noaa else f"HARP {self.harp}"
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """One model's forecasts for a batch of samples.
+
+    Attributes:
+        samples: ``SAMPLE_COLUMNS``, ``basis`` and ``drivers``, in order of issue time.
+        probability: Shaped (samples, classes, windows), with NaN where there is no answer.
+    """
+
+    model: str
+    version: str
+    targets: Targets
+    samples: pd.DataFrame
+    probability: Floats
+
+    def select(self, targets: Targets) -> Self:
+        """The answers for some of the targets."""
+        classes = [self.targets.classes.index(it) for it in targets.classes]
+        windows = [self.targets.windows.index(it) for it in targets.windows]
+        return replace(
+            self, targets=targets, probability=self.probability[:, classes][:, :, windows]
+        )
+
+    def outlooks(self) -> Iterator[Outlook]:
+        cells = [(it, window) for it in self.targets.classes for window in self.targets.windows]
+        samples: list[dict[Any, Any]] = self.samples.to_dict("records")
+        for sample, answers in zip(samples, self.probability, strict=True):
+            yield Outlook(
+                issued_at=sample["issued_at"],
+                scope=sample["scope"],
+                harp=sample["harp"] or None,
+                noaa=tuple(map(int, sample["noaa"].split())),
+                latitude=sample["latitude"],
+                longitude=sample["longitude"],
+                basis=sample["basis"],
+                drivers=tuple(sample["drivers"]),
+                probabilities={
+                    cell: float(answer)
+                    for cell, answer in zip(cells, answers.flat, strict=True)
+                    if not np.isnan(answer)
+                },
+            )

@@ -1,0 +1,57 @@
+import os
+import socket
+
+import pytest
+from hypothesis import settings
+
+from flared.store.state import State
+from tests.support import DEAD_URL, SHARED_DATA, FakeClock
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def loopback_only():
+    """Point every upstream at loopback, for subprocesses too, and refuse other hosts."""
+    resolve = socket.getaddrinfo
+
+    def resolve_loopback(host, *args, **kwargs):
+        assert host in ("127.0.0.1", "localhost", "::1", None), f"a test tried to reach {host}"
+        return resolve(host, *args, **kwargs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [it for it in os.environ if it.startswith("FLARED_")]:
+            patch.delenv(name)
+        for key in ("SWPC__URL", "JSOC__URL", "ARCHIVES__MIRROR"):
+            patch.setenv(f"FLARED_SOURCES__{key}", DEAD_URL)
+        patch.setattr(socket, "getaddrinfo", resolve_loopback)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """Keep each test away from the real configuration and state."""
+    config = tmp_path / "xdg-config" / "flared" / "config.yaml"
+    config.parent.mkdir(parents=True)
+    config.touch()
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg-config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "xdg-state"))
+    monkeypatch.delenv("STATE_DIRECTORY", raising=False)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the real observations in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def state(tmp_path, clock):
+    return State(tmp_path / "state", clock)
