@@ -1,0 +1,163 @@
+"""A model's whole view of the Sun."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from flared.domain.arrays import Floats, Ints, Mask
+from flared.domain.errors import ModelError
+from flared.domain.forecasts import SAMPLE_COLUMNS
+from flared.domain.history import History
+from flared.domain.sharp import CADENCE, KEYWORDS
+from flared.domain.times import MINUTE, format_duration
+from flared.snapshot import lookback
+from flared.snapshot.flares import FlareIndex, covered_seconds
+from flared.snapshot.flux import Band, FluxIndex
+from flared.snapshot.indexes import NONE
+from flared.snapshot.regions import find_regions
+from flared.snapshot.sharp import SharpIndex, patch_ids
+from flared.snapshot.summaries import MAX_CURRENT_AGE, SummaryIndex
+
+
+class Snapshot:
+    """What had been received by each of a batch of ascending issue times, and nothing later.
+
+    A live cycle is a batch of one. Times are Unix seconds, ages are seconds, fluxes are W/m² on the
+    true scale, longitudes are degrees west of the central meridian, and what is unknown is NaN.
+    """
+
+    def __init__(self, history: History, issue_times: ArrayLike) -> None:
+        self.issue_times: Ints = np.asarray(issue_times, np.int64)
+        self._history = history
+
+    @cached_property
+    def disks(self) -> pd.DataFrame:
+        """One sample for each issue time, with the same columns as ``regions``."""
+        whole = {"scope": "disk", "nrt": 0, "harp": 0, "noaa": ""}
+        nowhere = {"latitude": np.nan, "longitude": np.nan}
+        return pd.DataFrame({"issued_at": self.issue_times, **whole, **nowhere})
+
+    @cached_property
+    def regions(self) -> pd.DataFrame:
+        """One sample for each region at each issue time.
+
+        ``harp`` is 0 for a region without a SHARP patch, and ``noaa`` is empty for a patch without
+        a number.
+        """
+        found = self._found[0].assign(issued_at=self._region_times, scope="region")
+        return found[list(SAMPLE_COLUMNS)].round(1)
+
+    @cached_property
+    def region_issues(self) -> Ints:
+        """For each region, the index of its issue time."""
+        return self._found[0]["issue"].to_numpy()
+
+    def has_sharp(self) -> Mask:
+        """For each issue time, whether SHARP data were arriving."""
+        return np.asarray(self._sharp.series(self.issue_times)[0] != NONE)
+
+    def has_summary(self) -> Mask:
+        """For each issue time, whether there was a current region summary."""
+        return self.issue_times - self._summaries.newest_time(self.issue_times) <= MAX_CURRENT_AGE
+
+    def sharp(self, keywords: Sequence[str], steps: int = 1) -> Floats:
+        """Shaped (regions, keywords, steps), 12 minutes apart, up to each newest usable record.
+
+        Records of bad quality, of empty patches and from beyond 70° are gaps.
+        """
+        if unknown := sorted(set(keywords) - set(KEYWORDS)):
+            raise ModelError(f"{unknown[0]} is not a SHARP keyword; use {', '.join(KEYWORDS)}")
+        _check_reach("SHARP data", steps * CADENCE, lookback.MAX_SHARP_WINDOW)
+        return self._sharp.windows(self._patches, self._region_times, keywords, steps)
+
+    def sharp_age(self) -> Floats:
+        """For each region, the age of the last step of ``sharp``."""
+        newest = self._sharp.newest_usable(self._patches, self._region_times)
+        return np.where(newest > 0, self._region_times - newest, np.nan)
+
+    def flux(self, steps: int, cadence: int = MINUTE, band: Band = "long") -> Floats:
+        """Shaped (issue times, steps): mean X-ray flux in bins of ``cadence``, newest last."""
+        if cadence % MINUTE or not MINUTE <= cadence <= 360 * MINUTE:
+            raise ModelError("the cadence of flux must be whole minutes, from 1m to 6h")
+        _check_reach("flux", steps * cadence, lookback.MAX_FLUX_WINDOW)
+        return self._flux.means(self.issue_times, band, steps, cadence)
+
+    def flares(self, max_age: int) -> pd.DataFrame:
+        """Columns ``sample`` (an issue time's index), ``age``, ``flux`` and ``noaa`` (or 0)."""
+        _check_reach("flares", max_age, lookback.MAX_FLARE_AGE)
+        return self._flares.recent(self.issue_times, max_age)
+
+    def region_flares(self, max_age: int) -> pd.DataFrame:
+        """As ``flares``, for each region: ``sample`` is the region's index."""
+        _check_reach("flares", max_age, lookback.MAX_FLARE_AGE)
+        region, noaa = self._members
+        flares = self._flares.recent(self._region_times[region], max_age, noaa)
+        return flares.assign(sample=region[flares["sample"]])
+
+    def flare_coverage(self, ages: ArrayLike) -> Floats:
+        """Shaped (issue times, ages): for how many of the last ``age`` seconds flares are known."""
+        ages = np.asarray(ages, np.int64)
+        _check_reach("flares", int(ages.max()), lookback.MAX_FLARE_AGE)
+        return covered_seconds(self._history.coverage, self.issue_times, ages)
+
+    def summaries(self, max_age: int = MAX_CURRENT_AGE) -> pd.DataFrame:
+        """Every entry in SWPC's recent summaries of spotted regions.
+
+        Columns: ``sample`` (an issue time's index), ``noaa``, ``age``, ``latitude``, ``longitude``
+        (carried forward to the issue time), ``area``, ``extent``, ``spots``, ``mcintosh`` and
+        ``hale``.
+        """
+        _check_reach("region summaries", max_age, lookback.MAX_SUMMARY_AGE)
+        return self._summaries.recent(self.issue_times, max_age)
+
+    def region_summaries(self, earlier: int = 0) -> pd.DataFrame:
+        """As ``summaries``: the newest entry for each of a region's numbers.
+
+        ``sample`` is the region's index. With ``earlier``, it is the entry known that long before.
+        """
+        _check_reach("region summaries", earlier + MAX_CURRENT_AGE, lookback.MAX_SUMMARY_AGE)
+        region, noaa = self._members
+        entries = self._summaries.last(noaa, self._region_times[region] - earlier, MAX_CURRENT_AGE)
+        return entries.assign(sample=region).dropna(subset="age")
+
+    @cached_property
+    def _sharp(self) -> SharpIndex:
+        return SharpIndex(self._history.sharp)
+
+    @cached_property
+    def _flux(self) -> FluxIndex:
+        return FluxIndex(self._history.flux)
+
+    @cached_property
+    def _flares(self) -> FlareIndex:
+        return FlareIndex(self._history.flares, self._history.flare_regions)
+
+    @cached_property
+    def _summaries(self) -> SummaryIndex:
+        return SummaryIndex(self._history.regions)
+
+    @cached_property
+    def _found(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return find_regions(self.issue_times, self._sharp, self._flares, self._summaries)
+
+    @property
+    def _members(self) -> tuple[Ints, Ints]:
+        return self._found[1]["region"].to_numpy(), self._found[1]["noaa"].to_numpy()
+
+    @property
+    def _region_times(self) -> Ints:
+        return self.issue_times[self.region_issues]
+
+    @property
+    def _patches(self) -> Ints:
+        return patch_ids(self._found[0]["nrt"].to_numpy(), self._found[0]["harp"].to_numpy())
+
+
+def _check_reach(what: str, asked: int, limit: int) -> None:
+    if asked > limit:
+        raise ModelError(
+            f"a snapshot holds {format_duration(limit)} of {what}, not {format_duration(asked)}"
+        )

@@ -1,0 +1,1 @@
+"""SQLite: everything received and everything issued."""

@@ -1,0 +1,73 @@
+"""What flared issued. A stored forecast is never rewritten."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from flared.domain.forecasts import Forecasts
+from flared.domain.targets import Targets
+from flared.store.database import Database
+
+# ``daily`` forecasts are those issued at 22:00 for SWPC's UT days.
+Schedule = Literal["cycle", "daily"]
+
+_PAGE = 200
+
+
+class ForecastStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, issued_at: int, forecasts: Forecasts, schedule: Schedule = "cycle") -> None:
+        record = (schedule, issued_at, forecasts.model, forecasts.version, _pack(forecasts))
+        with self._database.writing() as connection:
+            connection.execute("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?)", record)
+
+    def latest(self, since: int, until: int, schedule: Schedule = "cycle") -> list[Forecasts]:
+        """Each model's newest forecast issued from ``since`` to ``until``."""
+        with self._database.reading() as connection:
+            found = connection.execute(
+                """SELECT model, version, packed, max(issued_at) FROM forecasts
+                WHERE schedule = ? AND issued_at BETWEEN ? AND ? GROUP BY model""",
+                (schedule, since, until),
+            ).fetchall()
+        return [_unpack(model, version, packed) for model, version, packed, _ in found]
+
+    def between(
+        self, since: int, until: int, schedule: Schedule = "cycle", model: str | None = None
+    ) -> Iterator[Forecasts]:
+        """Every forecast issued from ``since`` to ``until``, oldest first."""
+        after = (since, "")
+        while True:
+            with self._database.reading() as connection:
+                page = connection.execute(
+                    """SELECT issued_at, model, version, packed FROM forecasts
+                    WHERE schedule = ? AND (issued_at, model) > (?, ?) AND issued_at <= ?
+                    AND model = coalesce(?, model) ORDER BY issued_at, model LIMIT ?""",
+                    (schedule, *after, until, model, _PAGE),
+                ).fetchall()
+            yield from (_unpack(*record[1:]) for record in page)
+            if len(page) < _PAGE:
+                return
+            after = page[-1][:2]
+
+
+def _pack(forecasts: Forecasts) -> bytes:
+    document = {
+        "classes": list(map(str, forecasts.targets.classes)),
+        "windows": list(map(str, forecasts.targets.windows)),
+        "samples": forecasts.samples.to_dict("list"),
+        "probability": forecasts.probability.ravel().tolist(),
+    }
+    return zlib.compress(json.dumps(document, separators=(",", ":")).encode())
+
+
+def _unpack(model: str, version: str, packed: bytes) -> Forecasts:
+    document = json.loads(zlib.decompress(packed))
+    targets = Targets.of(document["classes"], document["windows"])
+    probability = np.array(document["probability"], np.float64).reshape(-1, *targets.shape)
+    return Forecasts(model, version, targets, pd.DataFrame(document["samples"]), probability)

@@ -1,0 +1,201 @@
+"""What was observed, and when flared learnt of it."""
+
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from flared.domain.arrivals import assumed_arrival
+from flared.domain.flare_identity import identify
+from flared.domain.history import History
+from flared.domain.tables import (
+    COVERAGE_GRACE,
+    FLARE_REGIONS,
+    FLARES,
+    FLUX,
+    REGIONS,
+    SHARP,
+    Coverage,
+    Records,
+    Table,
+)
+from flared.domain.times import DAY, Clock
+from flared.snapshot.lookback import LOOKBACK
+from flared.store import revisions
+from flared.store.database import Database
+
+END_OF_TIME = 2**33
+
+# An import yields the write lock this often, so that it never holds up a running daemon.
+_IMPORT_ROWS_PER_WRITE = 20_000
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What became of some records: stored as new or revised, known already, or future-dated."""
+
+    stored: int = 0
+    known: int = 0
+    future: int = 0
+
+    def __add__(self, other: "Receipt") -> "Receipt":
+        return Receipt(
+            self.stored + other.stored, self.known + other.known, self.future + other.future
+        )
+
+
+class ObservationStore:
+    """Writes are idempotent, and never change what was known at an earlier time."""
+
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    def receive(self, records: Records) -> Receipt:
+        """Store records that have just been fetched."""
+        table, rows = records.table, records.table.conform(records.rows)
+        with self._database.writing() as connection:
+            now = self._arrival(connection)
+            timely = rows[rows["time"] <= now + table.lead].assign(received_at=now)
+            distinct = _distinct(connection, table, timely, list(table.key))
+            stored = revisions.add_received(connection, table, distinct, replace=True)
+        return Receipt(stored, len(timely) - stored, len(rows) - len(timely))
+
+    def load(self, records: Records, advance: Callable[[int], None] = lambda rows: None) -> Receipt:
+        """Store history. Rows without a ``received_at`` get an assumed arrival."""
+        table, given = records.table, records.rows.reset_index(drop=True)
+        rows = table.conform(given).assign(received_at=given.get("received_at", float("nan")))
+        timely = rows[rows["time"] <= self._clock() + table.lead]
+        with self._database.reading() as connection:
+            timely = _distinct(connection, table, timely, [*table.key, "received_at"])
+        future = int((rows["time"] > self._clock() + table.lead).sum())
+        advance(len(rows) - len(timely))
+        stored = 0
+        for first in range(0, len(timely), _IMPORT_ROWS_PER_WRITE):
+            part = timely.iloc[first : first + _IMPORT_ROWS_PER_WRITE]
+            received = part.dropna(subset="received_at").astype({"received_at": "int64"})
+            assumed = part[part["received_at"].isna()]
+            assumed = assumed.assign(received_at=assumed_arrival(table, assumed))
+            with self._database.writing() as connection:
+                stored += revisions.add_received(connection, table, received, replace=False)
+                stored += revisions.add_assumed(
+                    connection, table, assumed, self._arrival(connection)
+                )
+            advance(len(part))
+        return Receipt(stored, len(rows) - future - stored, future)
+
+    def receive_coverage(self, coverage: Coverage) -> None:
+        """Record how far the live flare list is now complete.
+
+        A period that is still within its grace grows in place. That changes no earlier view,
+        because every forecast so far has taken it to reach its own issue time.
+        """
+        with self._database.writing() as connection:
+            now = self._arrival(connection)
+            values = {**vars(coverage), "end": min(coverage.end, now), "now": now}
+            grown = connection.execute(
+                f"""UPDATE coverage SET "end" = max("end", :end)
+                WHERE NOT assumed AND min_flux = :min_flux AND received_at <= :now
+                AND :start BETWEEN start AND "end"
+                AND ("end" >= :end OR "end" + {COVERAGE_GRACE} >= :now)""",
+                values,
+            ).rowcount
+            if not grown:
+                connection.execute(
+                    "INSERT INTO coverage VALUES (:start, :end, :min_flux, :now, 0)", values
+                )
+
+    def load_coverage(self, coverage: Coverage) -> Receipt:
+        """Record a period of history, assumed to have been known as it went by."""
+        with self._database.writing() as connection:
+            now = self._arrival(connection)
+            if coverage.start > now:
+                return Receipt(future=1)
+            stored = connection.execute(
+                """INSERT INTO coverage SELECT :start, :end, :min_flux, :start, 1
+                WHERE NOT EXISTS (SELECT 1 FROM coverage WHERE assumed
+                    AND start <= :start AND "end" >= :end AND min_flux <= :min_flux)""",
+                {**vars(coverage), "end": min(coverage.end, now)},
+            ).rowcount
+        return Receipt(stored, 1 - stored)
+
+    def seal(self) -> int:
+        """Take an issue time: whatever arrives from here on is stamped later than it."""
+        with self._database.writing() as connection:
+            now = int(self._clock())
+            connection.execute("UPDATE seal SET issued_at = ?", (now,))
+        return now
+
+    def read(
+        self, table: Table, since: int, until: int = END_OF_TIME, received_by: int = END_OF_TIME
+    ) -> pd.DataFrame:
+        """Every revision of the records from ``since`` to ``until``, both included."""
+        with self._database.reading() as connection:
+            return revisions.select(connection, table, since, until, received_by)
+
+    def current(self, table: Table, since: int, until: int = END_OF_TIME) -> pd.DataFrame:
+        """The latest revision of each record from ``since`` to ``until``."""
+        # The extra second takes in what arrived just after a seal.
+        rows = self.read(table, since, until, int(self._clock()) + 1)
+        return rows.drop_duplicates(list(table.key), keep="last", ignore_index=True)
+
+    def coverage(self, since: int = 0) -> pd.DataFrame:
+        """The periods with a complete flare list that reach ``since``."""
+        with self._database.reading() as connection:
+            found = connection.execute(
+                """SELECT start, "end", min_flux, received_at FROM coverage
+                WHERE "end" >= ? ORDER BY start, received_at""",
+                (since - COVERAGE_GRACE,),
+            ).fetchall()
+        dtypes = {"start": "int64", "end": "int64", "min_flux": "float64", "received_at": "int64"}
+        return pd.DataFrame(found, columns=list(dtypes)).astype(dtypes)
+
+    def span(self, table: Table, **key: int) -> tuple[int, int] | None:
+        """The oldest and the newest time in a table, among records with the given key values."""
+        where = " AND ".join(["time <= ?", *(f"{name} = ?" for name in key)])
+        values = (int(self._clock()) + table.lead, *key.values())
+        with self._database.reading() as connection:
+            oldest, newest = (
+                connection.execute(
+                    f"SELECT time FROM {table.name} WHERE {where} ORDER BY time {order} LIMIT 1",
+                    values,
+                ).fetchone()
+                for order in ("ASC", "DESC")
+            )
+        return oldest and (oldest[0], newest[0])
+
+    def history(self, first: int, last: int) -> History:
+        """All that a snapshot needs for issue times from ``first`` to ``last``."""
+        with self._database.reading():
+            frames = {
+                table.name: self.read(table, first - LOOKBACK[table], last + table.lead, last)
+                for table in (FLUX, SHARP, FLARES, FLARE_REGIONS, REGIONS)
+            }
+            return History(**frames, coverage=self.coverage(first - LOOKBACK[FLARES]))
+
+    def _arrival(self, connection: sqlite3.Connection) -> int:
+        now = int(self._clock())
+        sealed = connection.execute("SELECT issued_at FROM seal").fetchone()[0]
+        return now + 1 if now == sealed else now
+
+
+def _distinct(
+    connection: sqlite3.Connection, table: Table, rows: pd.DataFrame, key: list[str]
+) -> pd.DataFrame:
+    """One row for each key, in order, with flares filed under the times that they already have."""
+    if table in (FLARES, FLARE_REGIONS) and len(rows):
+        period = (int(rows["time"].min()) - DAY, int(rows["time"].max()) + DAY, END_OF_TIME)
+        flares = revisions.select(connection, FLARES, *period)
+        numbered = revisions.select(connection, FLARE_REGIONS, *period)
+        rows = rows.sort_values(["time", *table.values])
+        reported = rows["time"]
+        if table is FLARES:
+            # The peak of a flare that had not ended may move by any amount.
+            running = flares[flares["end"].isna()].dropna(subset="start")
+            by_start = dict(zip(running["start"], running["time"], strict=True))
+            reported = rows["start"].map(by_start).fillna(reported).astype("int64")
+        rows = rows.assign(time=identify(reported, [*flares["time"], *numbered["time"]]))
+        if table is FLARES:
+            rows = rows.sort_values("flux", kind="stable")
+    return rows.drop_duplicates(key, keep="last").sort_values(key)

@@ -1,0 +1,90 @@
+"""Moving the revisions of any table between data frames and SQLite."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flared.domain.tables import Table
+
+
+def add_received(
+    connection: sqlite3.Connection, table: Table, rows: pd.DataFrame, *, replace: bool
+) -> int:
+    """Add rows that differ from the revision in force when they arrived; return how many."""
+    same_key, same_values, fields = _clauses(table)
+    statement = f"""
+        INSERT OR {"REPLACE" if replace else "IGNORE"} INTO {table.name} ({_columns(table)})
+        SELECT ?1, 0, {fields} WHERE NOT EXISTS (
+            SELECT 1 FROM {table.name} WHERE {same_key} AND {same_values} AND received_at = (
+                SELECT max(received_at) FROM {table.name} WHERE {same_key} AND received_at <= ?1))
+    """
+    return connection.executemany(statement, _parameters(table, rows)).rowcount
+
+
+def add_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame, now: int) -> int:
+    """Add rows under their assumed arrival; return how many.
+
+    A row that contradicts a stored record is a revision learnt ``now``, and never an earlier one.
+    """
+    same_key, same_values, fields = _clauses(table)
+    insert = f"INSERT OR IGNORE INTO {table.name} ({_columns(table)})"
+    known = f"EXISTS (SELECT 1 FROM {table.name} WHERE {same_key})"
+    statement = f"""
+        {insert} SELECT iif({known}, {now}, ?1), NOT {known}, {fields}
+        WHERE NOT EXISTS (SELECT 1 FROM {table.name} WHERE {same_key} AND {same_values})
+    """
+    return connection.executemany(statement, _parameters(table, rows)).rowcount
+
+
+def select(
+    connection: sqlite3.Connection, table: Table, since: int, until: int, received_by: int
+) -> pd.DataFrame:
+    """Revisions with ``since <= time <= until``, in order of key and arrival."""
+    found = connection.execute(
+        f"""SELECT {_columns(table)} FROM {table.name}
+        WHERE time BETWEEN ? AND ? AND received_at <= ?
+        ORDER BY {", ".join(table.key)}, received_at""",
+        (since, until, received_by),
+    ).fetchall()
+    dtypes = {"received_at": "int64", "assumed": "bool", **table.dtypes}
+    names = ["received_at", "assumed", *_fields(table)]
+    cells = np.array(found, object).reshape(len(found), len(names))
+    columns: dict[str, Any] = {}
+    for name, column in zip(names, cells.T, strict=True):
+        if name == "packed":
+            values = np.frombuffer(b"".join(column), "<f4").reshape(-1, len(table.packed))
+            columns.update(zip(table.packed, values.T, strict=True))
+        else:
+            columns[name] = pd.Series(column.astype(dtypes[name]), dtype=dtypes[name])
+    return pd.DataFrame(columns)
+
+
+def _fields(table: Table) -> list[str]:
+    return [*table.key, *table.values, *(["packed"] if table.packed else [])]
+
+
+def _columns(table: Table) -> str:
+    return ", ".join(f'"{name}"' for name in ["received_at", "assumed", *_fields(table)])
+
+
+def _clauses(table: Table) -> tuple[str, str, str]:
+    """SQL for 'same key', 'same values' and the row itself. Parameter 1 is the arrival."""
+    places = {name: f"?{number}" for number, name in enumerate(_fields(table), start=2)}
+    same_key = " AND ".join(f"{name} = {places[name]}" for name in table.key)
+    same_values = " AND ".join(
+        f'"{name}" IS {place}' for name, place in places.items() if name not in table.key
+    )
+    return same_key, same_values, ", ".join(places.values())
+
+
+def _parameters(table: Table, rows: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    columns = [rows[name].tolist() for name in ("received_at", *table.key, *table.values)]
+    if table.packed:
+        values = rows[list(table.packed)].to_numpy()
+        # One bit pattern for every missing value, so that equal records pack to equal bytes.
+        values = np.ascontiguousarray(np.where(np.isfinite(values), values, np.nan), "<f4")
+        columns.append(values.view(f"V{4 * len(table.packed)}").ravel().tolist())
+    return zip(*columns, strict=True)
