@@ -1,0 +1,57 @@
+"""The command line: one module for each command.
+
+Commands import what they need when they run, so that ``--help`` answers at once.
+"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flared.cli.import_ import import_
+from flared.cli.shell import Invocation
+from flared.domain.errors import FlaredError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("import")(import_)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"flared {version('flared')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            envvar="FLARED_CONFIG",
+            help="Default: config.yaml in your configuration folder, then in /etc/flared.",
+        ),
+    ] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Forecast solar flares, alert on them, and score the forecasts."""
+    context.obj = Invocation(config)
+
+
+def main() -> None:
+    try:
+        app(prog_name="flared")
+    except FlaredError as error:
+        sys.exit(f"flared: {error}")

@@ -1,0 +1,1 @@
+"""Hooks, the interfaces behind them, and discovery."""

@@ -1,0 +1,103 @@
+"""Runs ONNX graphs on the configured device."""
+
+import os
+from functools import cached_property
+from importlib.metadata import distributions
+from typing import Any
+
+import numpy as np
+
+from flared.config.settings import Device
+from flared.domain.arrays import Floats
+from flared.domain.errors import ConfigError
+
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
+
+_FATAL_ONLY = 4
+
+
+def _onnxruntime() -> Any:
+    # onnxruntime reports usage to its maker unless this is set before it is first imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
+    return onnxruntime
+
+
+class Graph:
+    """A loaded ONNX graph with one input, whose first axis is the batch."""
+
+    def __init__(self, session: Any) -> None:
+        self._session = session
+        self._input = session.get_inputs()[0].name
+
+    def __call__(self, batch: Floats, *, chunk: int = 2048) -> Floats:
+        """The graph's first output."""
+        return self.outputs(batch, chunk=chunk)[0]
+
+    def outputs(self, batch: Floats, *, chunk: int = 2048) -> list[Floats]:
+        """Every output. Running ``chunk`` rows at a time keeps intermediates in the cache."""
+        parts = [
+            self._session.run(
+                None, {self._input: np.ascontiguousarray(batch[first : first + chunk], np.float32)}
+            )
+            for first in range(0, len(batch), chunk)
+        ]
+        return parts[0] if len(parts) == 1 else list(map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Runtime:
+    def __init__(self, device: Device = "auto") -> None:
+        self.device = device
+
+    @cached_property
+    def provider(self) -> str:
+        """The execution provider in use. Raises if ``cuda`` was asked for and does not load."""
+        if self.device == "cpu":
+            return CPU
+        if (problem := _cuda_problem()) is None:
+            return CUDA
+        if self.device == "cuda":
+            raise ConfigError(
+                f"device: 'cuda': CUDA did not load ({problem}). Install an NVIDIA driver and "
+                "flared's cuda extra, or set device to auto or cpu."
+            )
+        return CPU
+
+    def load(self, graph: bytes) -> Graph:
+        """Load a serialised graph. From bytes, it cannot refer to files of weights."""
+        return Graph(_session(graph, self.provider))
+
+
+def _session(graph: bytes, provider: str) -> Any:
+    onnxruntime = _onnxruntime()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _FATAL_ONLY
+    # A daemon holds many graphs and is idle between cycles.
+    options.enable_cpu_mem_arena = False
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # TensorFloat-32 would make CUDA's answers differ from the CPU's in the third digit.
+    providers = [(CUDA, {"use_tf32": "0"}), CPU] if provider == CUDA else [CPU]
+    return onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
+
+
+def _cuda_problem() -> str | None:
+    """Why CUDA cannot be used. The GPU build lists it as available even where it cannot load."""
+    from onnx import parser
+
+    onnxruntime = _onnxruntime()
+    if CUDA not in onnxruntime.get_available_providers():
+        return "this build of onnxruntime has no CUDA provider"
+    probe = parser.parse_model(
+        '<ir_version: 9, opset_import: ["": 18]> probe (float[1] x) => (float[1] y) {y = Neg(x)}'
+    )
+    try:
+        if any(distributions(name="nvidia-cudnn-cu13")):
+            onnxruntime.preload_dlls()
+        session = _session(probe.SerializeToString(), CUDA)
+        session.run(None, {"x": np.zeros(1, np.float32)})
+    except Exception as error:  # onnxruntime's errors share no base class
+        return str(error).strip().splitlines()[0]
+    return None if CUDA in session.get_providers() else "its libraries or a GPU are missing"

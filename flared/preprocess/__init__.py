@@ -1,0 +1,1 @@
+"""Steps that clean and scale windows of observations."""

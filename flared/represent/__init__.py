@@ -1,0 +1,1 @@
+"""Steps that turn windows into what an estimator reads."""

@@ -1,0 +1,1 @@
+"""From a recipe and history to a model folder."""

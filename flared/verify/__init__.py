@@ -1,0 +1,1 @@
+"""Outcomes, scores and baselines."""
