@@ -46,6 +46,14 @@ class ModelSettings(Section):
         return self.model_extra or {}
 
 
+class RetentionSettings(Section):
+    """How long each kind of record is kept. None is for good."""
+
+    observations: Interval | None = None
+    forecasts: Interval | None = None
+    alerts: Interval | None = None
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="FLARED_", env_nested_delimiter="__", extra="forbid", frozen=True
@@ -59,6 +67,7 @@ class Settings(BaseSettings):
     forecast: ForecastSettings = ForecastSettings()
     models: dict[str, ModelSettings] = {}
     alerts: AlertSettings = AlertSettings()
+    retention: RetentionSettings = RetentionSettings()
 
     @classmethod
     def settings_customise_sources(

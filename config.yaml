@@ -1,0 +1,52 @@
+# flared's configuration. Every value here is the default, so any line may be left out.
+# Relative paths are relative to this file. docs/configuration.md is the reference.
+
+# The folder of the database. Default: ~/.local/state/flared, and /var/lib/flared for the service.
+# state_dir: ~/.local/state/flared
+
+# Folders of drop-in plugins.
+plugin_dirs: [plugins]
+
+http:
+  # Serves /metrics, /api/v1/forecast, /healthz and /readyz, without authentication.
+  listen: "127.0.0.1:9470"
+
+# Where models run: cpu, cuda, or auto, which takes CUDA when it loads.
+device: auto
+
+sources:
+  # X-ray flux, flare lists, region summaries and SWPC's own probabilities.
+  swpc:
+    url: https://services.swpc.noaa.gov
+    poll: 60s
+  # Near-real-time SHARP keywords.
+  jsoc:
+    url: http://jsoc.stanford.edu
+    poll: 4m
+  archives:
+    # One address in place of all of NOAA's archive hosts.
+    mirror: null
+
+forecast:
+  every: 12m
+  # The one model that alerts. The others run in its shadow.
+  official: consensus
+  # Each means "this class or stronger".
+  classes: [C1, M1, M5, X1]
+  # Counted from the issue time.
+  windows: [0h-24h, 24h-48h, 48h-72h]
+
+# Switches and options for single models.
+models:
+  # seminer: {enabled: false}
+
+alerts:
+  # The log is always a sink.
+  sinks:
+    # - {type: webhook, url: "http://127.0.0.1:8080/hook"}
+
+# How long records are kept, such as 730d. With null they are kept for good.
+retention:
+  observations: null
+  forecasts: null
+  alerts: null
