@@ -18,6 +18,7 @@ BUILT_INS = (
     "flared.represent.builtin",
     "flared.train.builtin",
     "flared.models.builtin",
+    "flared.alerts.builtin",
 )
 
 

@@ -1,0 +1,1 @@
+"""The rules that decide on alerts, and their delivery to sinks."""

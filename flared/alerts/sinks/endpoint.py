@@ -1,0 +1,82 @@
+"""Posting JSON to an address that may be a secret."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Annotated, Any
+
+import requests
+from pydantic import AfterValidator, Field
+
+from flared.config.documents import validate
+from flared.config.fields import Section, Url
+from flared.plugin.sinks import DeliveryError, RefusedError
+
+_SOCKET_SECONDS = 15
+
+# These speak of the receiver or of the way to it. No other message would fare better, so the
+# queue is kept until that is put right.
+_REMEDIES: dict[int, str] = {
+    HTTPStatus.UNAUTHORIZED: "check the credentials",
+    HTTPStatus.FORBIDDEN: "check the credentials",
+    HTTPStatus.PROXY_AUTHENTICATION_REQUIRED: "check the proxy's credentials",
+    HTTPStatus.NOT_FOUND: "check the url",
+    HTTPStatus.METHOD_NOT_ALLOWED: "check the url",
+    HTTPStatus.REQUEST_TIMEOUT: "the receiver is busy",
+    HTTPStatus.TOO_EARLY: "the receiver is busy",
+    HTTPStatus.TOO_MANY_REQUESTS: "the receiver is busy",
+}
+
+
+def _check_header(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("use printable ASCII, on one line")
+    return text.strip()
+
+
+HeaderText = Annotated[str, AfterValidator(_check_header)]
+
+
+class EndpointOptions(Section):
+    url: Url
+    headers: dict[HeaderText, HeaderText] = Field(default_factory=dict)
+
+
+class Endpoint:
+    def __init__(self, options: Mapping[str, Any], path: str = "") -> None:
+        checked = validate(EndpointOptions, options, "this sink", secret=lambda key: True)
+        self._url = checked.url.rstrip("/").removesuffix(path) + path if path else checked.url
+        self._headers = checked.headers
+
+    def post(self, document: object) -> None:
+        # The body is never read, and the library's messages, which quote the address, are dropped.
+        try:
+            with requests.post(
+                self._url,
+                json=document,
+                headers=self._headers,
+                timeout=_SOCKET_SECONDS,
+                stream=True,
+                allow_redirects=False,
+                hooks={"response": lambda response, **_: _check(response)},
+            ):
+                pass
+        except requests.exceptions.SSLError:
+            raise DeliveryError("TLS failed; check the receiver's certificate") from None
+        except requests.Timeout:
+            raise DeliveryError(f"no answer within {_SOCKET_SECONDS}s") from None
+        except requests.ConnectionError:
+            raise DeliveryError("no connection; check the url, and that it is served") from None
+
+
+def _check(response: requests.Response) -> None:
+    """Runs as a hook, because requests reads a redirect's whole body even if it stays put."""
+    response.close()
+    status = response.status_code
+    if 300 <= status < 400:
+        raise DeliveryError(f"HTTP {status}; redirects are not followed, so give the final url")
+    if remedy := _REMEDIES.get(status):
+        raise DeliveryError(f"HTTP {status}; {remedy}")
+    if 400 <= status < 500:
+        raise RefusedError(f"HTTP {status}")
+    if not 200 <= status < 300:
+        raise DeliveryError(f"HTTP {status}")
