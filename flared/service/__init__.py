@@ -1,0 +1,1 @@
+"""The daemon: its schedule, HTTP, metrics, logs and systemd."""

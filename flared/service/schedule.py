@@ -1,0 +1,123 @@
+"""Recurring jobs, and the account of their progress that the watchdog follows."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.base import BaseTrigger
+
+from flared.domain.errors import FlaredError
+from flared.domain.times import MINUTE, Clock
+
+log = logging.getLogger(__name__)
+
+# Far longer than any feed's deadline, so that no upstream can make a job count as stalled.
+STALL_SECONDS = 15 * MINUTE
+
+# Threads start on demand and a job has at most one, so this only has to exceed the jobs.
+_MAX_THREADS = 256
+
+
+@dataclass
+class Job:
+    """Work that recurs, and how it has gone.
+
+    Attributes:
+        wanted: Asked on each tick while the job is idle; true runs it ahead of its time.
+        error: Why the last run failed, or None.
+    """
+
+    name: str
+    interval: float
+    work: Callable[[], object]
+    wanted: Callable[[], bool] = lambda: False
+    running: bool = field(default=False, init=False)
+    runs: int = field(default=0, init=False)
+    failures: int = field(default=0, init=False)
+    error: str | None = field(default=None, init=False)
+    seconds: float | None = field(default=None, init=False)
+
+
+class Schedule:
+    """Runs each job at once and then at its interval, in a thread of its own."""
+
+    def __init__(self, monotonic: Clock = time.monotonic) -> None:
+        self._monotonic = monotonic
+        self._progress: dict[str, tuple[Job, float]] = {}
+        self._lock = threading.Lock()
+        self._scheduler = BackgroundScheduler(
+            timezone=UTC,
+            executors={"default": ThreadPoolExecutor(_MAX_THREADS)},
+            job_defaults={"coalesce": True, "max_instances": 1, "misfire_grace_time": None},
+        )
+
+    @property
+    def jobs(self) -> list[Job]:
+        with self._lock:
+            return [job for job, _ in self._progress.values()]
+
+    def add(self, job: Job) -> None:
+        self._note_progress(job)
+        self._scheduler.add_job(
+            self._run, _Every(job.interval), [job], id=job.name, next_run_time=datetime.now(UTC)
+        )
+
+    def start(self) -> None:
+        self._scheduler.start()
+
+    def stop(self) -> None:
+        """Start no more runs. Those under way are not waited for."""
+        self._scheduler.shutdown(wait=False)
+
+    def tick(self) -> None:
+        """Call about once a second, to run wanted jobs and to follow jumps of the wall clock."""
+        for job in self.jobs:
+            scheduled = self._scheduler.get_job(job.name)
+            due, now = scheduled.next_run_time, datetime.now(UTC)
+            # apscheduler waits for a time on the wall clock, however far back that has been set.
+            if due > now + timedelta(seconds=job.interval) or (not job.running and job.wanted()):
+                scheduled.modify(next_run_time=now)
+        self._scheduler.wakeup()
+
+    def stalled(self) -> list[str]:
+        """Jobs that are long overdue to finish a run. One that fails has still finished."""
+        with self._lock:
+            return [
+                job.name
+                for job, finished in self._progress.values()
+                if self._monotonic() - finished > job.interval + STALL_SECONDS
+            ]
+
+    def _run(self, job: Job) -> None:
+        job.running, started = True, self._monotonic()
+        try:
+            job.work()
+            job.error = None
+        except Exception as error:
+            job.failures += 1
+            job.error = str(error)
+            foreseen = isinstance(error, FlaredError | OSError)
+            log.error("%s failed and will run again: %s", job.name, error, exc_info=not foreseen)
+        finally:
+            job.runs += 1
+            job.running, job.seconds = False, self._monotonic() - started
+            self._note_progress(job)
+
+    def _note_progress(self, job: Job) -> None:
+        with self._lock:
+            self._progress[job.name] = (job, self._monotonic())
+
+
+class _Every(BaseTrigger):  # type: ignore[misc]
+    """An interval that skips missed runs. apscheduler's own lists each one after a clock jump."""
+
+    def __init__(self, seconds: float) -> None:
+        self._interval = timedelta(seconds=seconds)
+
+    def get_next_fire_time(self, previous_fire_time: datetime, now: datetime) -> datetime:
+        return now + self._interval - (now - previous_fire_time) % self._interval
