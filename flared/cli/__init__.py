@@ -9,8 +9,12 @@ from typing import Annotated
 
 import typer
 
+from flared.cli.backup import backup, restore
 from flared.cli.import_ import import_
+from flared.cli.recipes import recipes
+from flared.cli.replay import replay
 from flared.cli.shell import Invocation
+from flared.cli.train import train
 from flared.domain.errors import FlaredError
 
 app = typer.Typer(
@@ -20,6 +24,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("import")(import_)
+app.command()(replay)
+app.command()(train)
+app.command()(recipes)
+app.command()(backup)
+app.command()(restore)
 
 
 def _print_version(wanted: bool) -> None:

@@ -15,6 +15,7 @@ APPLICATION_ID = int.from_bytes(b"flrd")
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
 _BUSY_SECONDS = 30
+_ACCESS_ADVICE = "Run as the user who owns it, or set state_dir to a folder that you can write."
 
 
 class Database:
@@ -30,8 +31,7 @@ class Database:
                     self._migrate()
         except OSError as error:
             raise StoreError(
-                f"cannot use {state_dir}: {error.strerror}. "
-                "Run as the user who owns it, or set state_dir to a folder that you can write."
+                f"cannot use {state_dir}: {error.strerror}. {_ACCESS_ADVICE}"
             ) from error
 
     @contextmanager
@@ -66,9 +66,10 @@ class Database:
         try:
             yield self._connection()
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorname", "").startswith(
-                ("SQLITE_CORRUPT", "SQLITE_NOTADB")
-            ):
+            code = getattr(error, "sqlite_errorname", "")
+            if code.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+                raise StoreError(f"cannot use {self.path}: {error}. {_ACCESS_ADVICE}") from error
+            if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise StoreError(
                     f"{self.path} is damaged ({error}) and was left as it is. "
                     "Restore a backup, or move it away to start afresh."

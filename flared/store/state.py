@@ -1,17 +1,15 @@
 """A state folder, opened."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from flared.domain.errors import StoreError
 from flared.domain.times import Clock
+from flared.store.alerts import AlertStore
 from flared.store.database import Database
+from flared.store.folder import hand_over
 from flared.store.forecasts import ForecastStore
 from flared.store.observations import ObservationStore
+from flared.store.outbox import Outbox
 
 
 class State:
@@ -21,18 +19,8 @@ class State:
         self.folder = folder
         self.clock = clock
         self.database = Database(folder)
+        hand_over(folder)
         self.observations = ObservationStore(self.database, clock)
         self.forecasts = ForecastStore(self.database)
-
-    @contextmanager
-    def daemon_lock(self) -> Iterator[None]:
-        """Held by the one daemon that may run here. The system frees it if the daemon is killed."""
-        try:
-            held = FileLock(self.folder / "daemon.lock").acquire(blocking=False)
-        except Timeout:
-            raise StoreError(
-                f"another flared daemon is already running on {self.folder}. "
-                "Stop it, or give this one its own state_dir."
-            ) from None
-        with held:
-            yield
+        self.alerts = AlertStore(self.database, clock)
+        self.outbox = Outbox(self.database)
