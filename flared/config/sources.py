@@ -6,11 +6,13 @@ from flared.config.fields import Interval, Section, Url, written
 class SwpcSettings(Section):
     url: Url = "https://services.swpc.noaa.gov"
     poll: Interval = written("60s")
+    timeout: Interval = written("20s")
 
 
 class JsocSettings(Section):
     url: Url = "http://jsoc.stanford.edu"
     poll: Interval = written("4m")
+    timeout: Interval = written("90s")
 
 
 class ArchiveSettings(Section):

@@ -14,6 +14,7 @@ from flared.plugin.hooks import Factory
 Kind = Literal["sources", "preprocessors", "representations", "estimators", "models", "sinks"]
 
 BUILT_INS = (
+    "flared.sources.builtin",
     "flared.preprocess.builtin",
     "flared.represent.builtin",
     "flared.train.builtin",

@@ -1,0 +1,149 @@
+"""One HTTP request, with a limit on its size and on its whole duration."""
+
+import socket
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
+from flared.sources.errors import FeedError, NoAnswerError
+
+# After decompression. The largest real answer, a week of flux, is under 5 MB.
+MAX_BODY_BYTES = 32_000_000
+
+_CHUNK_BYTES = 65_536
+
+
+@dataclass(frozen=True)
+class Download:
+    """A body, and the request headers that ask for it only if it has changed."""
+
+    body: bytes
+    conditions: Mapping[str, str]
+
+
+class UnchangedError(FeedError):
+    """The server answered 304."""
+
+
+def download(url: str, timeout: float, conditions: Mapping[str, str] | None = None) -> Download:
+    """Get a body. Messages leave the address out, for the caller to name."""
+    headers = {"User-Agent": f"flared/{version('flared')}", "Accept-Encoding": "gzip"}
+    too_slow = NoAnswerError(f"no whole answer within {timeout:g}s")
+    with requests.Session() as session:
+        deadline = _Deadline(timeout)
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, deadline)
+        try:
+            with session.get(
+                url,
+                headers={**headers, **(conditions or {})},
+                timeout=timeout,
+                stream=True,
+                hooks={"response": _skip_redirect_body},
+            ) as response:
+                body = _body(response)
+        except requests.RequestException as error:
+            if deadline.passed or isinstance(error, requests.Timeout):
+                raise too_slow from error
+            kind = NoAnswerError if isinstance(error, requests.ConnectionError) else FeedError
+            raise kind(_root_cause(error)) from error
+        if deadline.passed:
+            raise too_slow
+    return Download(body, _conditions(response.headers))
+
+
+def shown(url: str) -> str:
+    """An address without its credentials or query, fit for a log."""
+    parts = urlsplit(url)
+    return f"{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+class _Deadline(HTTPAdapter):
+    """Shuts its sockets when time is up: requests times each read, which a drip never trips."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__()
+        self.passed = False
+        self._sockets: list[socket.socket] = []
+        self._timer = threading.Timer(seconds, self._cut)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
+        watch = self._watch
+
+        class Watched(type(pool).ConnectionCls):  # type: ignore[misc]
+            def connect(self) -> None:
+                super().connect()
+                watch(self.sock)
+
+        pool.ConnectionCls = Watched
+        return pool
+
+    def close(self) -> None:
+        self._timer.cancel()
+        super().close()
+
+    def _watch(self, connected: socket.socket) -> None:
+        self._sockets.append(connected)
+        if self.passed:
+            self._cut()
+
+    def _cut(self) -> None:
+        self.passed = True
+        for connected in self._sockets:
+            with suppress(OSError):
+                connected.shutdown(socket.SHUT_RDWR)
+
+
+def _skip_redirect_body(response: requests.Response, **_: Any) -> None:
+    # requests would read it whole, whatever its size.
+    if response.is_redirect:
+        response.close()
+
+
+def _body(response: requests.Response) -> bytes:
+    if response.status_code != requests.codes.ok:
+        kind = UnchangedError if response.status_code == requests.codes.not_modified else FeedError
+        raise kind(f"HTTP {response.status_code}", _retry_after(response.headers))
+    body = bytearray()
+    for chunk in response.iter_content(_CHUNK_BYTES):
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise FeedError(f"the answer is over the limit of {MAX_BODY_BYTES // 10**6} MB")
+    return bytes(body)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    try:
+        return Retry().parse_retry_after(headers.get("Retry-After", "0"))
+    except (InvalidHeader, ValueError):
+        return 0
+
+
+def _conditions(headers: Mapping[str, str]) -> dict[str, str]:
+    if etag := headers.get("ETag"):
+        return {"If-None-Match": etag}
+    # A file served in the second that it was written may change again within that second.
+    with suppress(KeyError, ValueError, TypeError):
+        modified = headers["Last-Modified"]
+        if parsedate_to_datetime(modified) < parsedate_to_datetime(headers["Date"]):
+            return {"If-Modified-Since": modified}
+    return {}
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return (getattr(error, "strerror", None) or str(error))[:200]

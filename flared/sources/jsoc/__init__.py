@@ -1,0 +1,1 @@
+"""Near-real-time SHARP keywords from the Joint Science Operations Center."""

@@ -1,0 +1,86 @@
+"""The near-real-time SHARP feed: the present first, then what is missing, a few days a poll."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from flared.domain.errors import DataError
+from flared.domain.sharp import CADENCE
+from flared.domain.tables import SHARP, Records
+from flared.domain.tai import tai_to_utc, utc_to_tai
+from flared.domain.times import DAY, HOUR
+from flared.plugin.sources import Delivery, Fault, SourceContext
+from flared.sources.errors import retry_after
+from flared.sources.jsoc.client import JsocClient
+from flared.sources.jsoc.gaps import OVERLAP, Period, gaps, in_days
+from flared.sources.jsoc.keywords import REQUESTED, format_tai, parse_sharp
+
+SERIES = "hmi.sharp_cea_720s_nrt"
+# As far back as a forecast can look.
+HISTORY = 4 * DAY
+CATCH_UP_QUERIES = 4
+
+# JSOC may fill a gap of its own later.
+_POLLS_BETWEEN_REVIEWS = 30
+
+
+class SharpSource:
+    table = SHARP
+    # Records are 58 to 79 minutes late, and an eclipse adds up to 72.
+    stale_after = 3 * HOUR
+
+    def __init__(self, context: SourceContext) -> None:
+        settings = context.settings.jsoc
+        self.interval = settings.poll
+        self._context = context
+        self._client = JsocClient(settings.url, settings.timeout)
+        self._missing: deque[Period] = deque()
+        self._reviewed_at: int | None = None
+
+    def newest(self) -> int | None:
+        return self._newest_until(self._context.now())
+
+    def fetch(self) -> Iterator[Delivery]:
+        now, before = self._context.now(), self.newest()
+        wanted = Period(now - HISTORY if before is None else before - OVERLAP, now)
+        present = next(in_days(wanted))
+        yield from self._query(present)
+        if self._reviewed_at is None:
+            self._review(Period(0, present.start))
+        elif present != wanted and self.newest() != before:
+            self._review(Period(wanted.start, present.start))
+        elif not self._missing and now - self._reviewed_at > _POLLS_BETWEEN_REVIEWS * self.interval:
+            self._review(Period(now - HISTORY, present.start))
+        yield from self._catch_up()
+
+    def _review(self, period: Period) -> None:
+        now = self._context.now()
+        start = min([period.start, *(it.start for it in self._missing)])
+        found = gaps(self._newest_until, Period(start, period.end), now - HISTORY)
+        self._missing = deque(piece for gap in found for piece in in_days(gap))
+        self._reviewed_at = now
+
+    def _catch_up(self) -> Iterator[Delivery]:
+        for _ in range(min(CATCH_UP_QUERIES, len(self._missing))):
+            try:
+                yield from self._query(self._missing[0])
+            except DataError as error:
+                if retry_after(error):
+                    raise
+                # A day that JSOC cannot serve must hold up neither the others nor the present.
+                self._missing.rotate(-1)
+                yield Fault(str(error))
+                return
+            self._missing.popleft()
+
+    def _query(self, period: Period) -> Iterator[Delivery]:
+        start, end = tai_to_utc(utc_to_tai(period) // CADENCE * CADENCE).tolist()
+        records = f"{SERIES}[][{format_tai(start)}-{format_tai(end)}]"
+        parsed = parse_sharp(self._client.keywords(records, REQUESTED), nrt=True)
+        times = parsed.rows["time"]
+        # Records from the future go on to the store, which refuses and counts them.
+        kept = times.between(start, end) | (times > self._context.now() + SHARP.lead)
+        yield from replace(parsed, records=Records(SHARP, parsed.rows[kept])).deliveries()
+
+    def _newest_until(self, time: int) -> int | None:
+        return self._context.held.newest(SHARP, time, nrt=1)

@@ -1,0 +1,1 @@
+"""The JSON files of NOAA's Space Weather Prediction Center."""
