@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from flared.cli.alerts import alerts
 from flared.cli.backup import backup, restore
 from flared.cli.import_ import import_
 from flared.cli.recipes import recipes
@@ -24,6 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("import")(import_)
+app.add_typer(alerts, name="alerts")
 app.command()(replay)
 app.command()(train)
 app.command()(recipes)

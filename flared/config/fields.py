@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
 from flared.domain.targets import FlareClass, Window
-from flared.domain.times import format_duration, format_time, parse_duration, parse_time
+from flared.domain.times import format_duration, format_time, parse_interval, parse_time
 
 
 class Section(BaseModel):
@@ -40,12 +40,6 @@ def _from_text(parse: Callable[[str], Any]) -> PlainValidator:
     return PlainValidator(lambda value: parse("" if isinstance(value, list | dict) else str(value)))
 
 
-def _parse_interval(text: str) -> int:
-    if (seconds := parse_duration(text)) < 1:
-        raise ValueError("use an interval of 1s or more")
-    return seconds
-
-
 def _check_url(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
@@ -53,7 +47,7 @@ def _check_url(url: str) -> str:
     return url
 
 
-Interval = Annotated[int, _from_text(_parse_interval), PlainSerializer(format_duration)]
+Interval = Annotated[int, _from_text(parse_interval), PlainSerializer(format_duration)]
 Time = Annotated[int, _from_text(parse_time), PlainSerializer(format_time)]
 ClassName = Annotated[FlareClass, _from_text(FlareClass.parse), PlainSerializer(str)]
 WindowName = Annotated[Window, _from_text(Window.parse), PlainSerializer(str)]

@@ -14,6 +14,7 @@ Scope = Literal["disk", "region"]
 
 SHARP_AND_HISTORY = "sharp+history"
 HISTORY = "history"
+SHARP = "sharp"
 CLIMATOLOGY = "climatology"
 
 # What a forecast is about. ``harp`` is 0 and ``noaa`` is empty where there is none.
@@ -74,6 +75,7 @@ class Outlook:
     basis: str
     drivers: tuple[str, ...]
     probabilities: Mapping[tuple[FlareClass, Window], float]
+    nrt: bool = True
 
     @property
     def subject(self) -> str:
@@ -100,11 +102,8 @@ class Forecasts:
 
     def select(self, targets: Targets) -> Self:
         """The answers for some of the targets."""
-        classes = [self.targets.classes.index(it) for it in targets.classes]
-        windows = [self.targets.windows.index(it) for it in targets.windows]
-        return replace(
-            self, targets=targets, probability=self.probability[:, classes][:, :, windows]
-        )
+        probability = self.targets.pick(self.probability, targets)
+        return replace(self, targets=targets, probability=probability)
 
     def outlooks(self) -> Iterator[Outlook]:
         cells = [(it, window) for it in self.targets.classes for window in self.targets.windows]
@@ -114,6 +113,7 @@ class Forecasts:
                 issued_at=sample["issued_at"],
                 scope=sample["scope"],
                 harp=sample["harp"] or None,
+                nrt=bool(sample["nrt"]),
                 noaa=tuple(map(int, sample["noaa"].split())),
                 latitude=sample["latitude"],
                 longitude=sample["longitude"],

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from flared.domain.times import DAY, format_duration, parse_duration
+
+if TYPE_CHECKING:  # The command line parses these values before it needs numpy.
+    from flared.domain.arrays import Floats
 
 _EXPONENTS = {"A": -8, "B": -7, "C": -6, "M": -5, "X": -4}
 
@@ -78,6 +81,11 @@ class Targets:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.classes), len(self.windows)
+
+    def pick(self, values: "Floats", wanted: Self) -> "Floats":
+        """From values shaped (samples, classes, windows), those for some of the targets."""
+        classes = [self.classes.index(it) for it in wanted.classes]
+        return values[:, classes][:, :, [self.windows.index(it) for it in wanted.windows]]
 
     def __or__(self, other: Self) -> Self:
         return self.of(self.classes + other.classes, self.windows + other.windows)

@@ -22,6 +22,12 @@ def parse_duration(text: str) -> int:
     return round(sum(float(count) * _UNITS[unit] for count, unit in re.findall(_TERM, spelling)))
 
 
+def parse_interval(text: str) -> int:
+    if (seconds := parse_duration(text)) < 1:
+        raise ValueError("use an interval of 1s or more")
+    return seconds
+
+
 def format_duration(seconds: int) -> str:
     """The duration in the largest of hours, minutes and seconds that keeps it whole."""
     unit = next(unit for unit in "hms" if seconds % _UNITS[unit] == 0)
@@ -34,6 +40,8 @@ def parse_time(text: str) -> int:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:
         raise ValueError("write a time as 2013-10-28 or 2013-10-28T22:00:00Z") from None
+    if not 1971 <= moment.year <= 2200:
+        raise ValueError("use a time from the years 1971 to 2200")
     return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
 
 

@@ -1,8 +1,11 @@
 """Which models run."""
 
+from pathlib import Path
+
 from flared.config.documents import suggest
 from flared.config.settings import ModelSettings, Settings
 from flared.domain.errors import ConfigError
+from flared.models.loading import open_folder
 from flared.plugin.models import Model, ModelContext
 from flared.plugin.registry import Registry
 from flared.plugin.runtime import Runtime
@@ -23,3 +26,15 @@ def load_model(name: str, settings: Settings, registry: Registry, runtime: Runti
     options = settings.models.get(name, ModelSettings()).options
     model: Model = registry.factory("models", name)(ModelContext(registry, runtime, options))
     return model
+
+
+def chosen_models(names: list[str], settings: Settings, registry: Registry) -> dict[str, Model]:
+    """Models by name or by folder; every enabled one if none is given."""
+    runtime = Runtime(settings.device)
+    models = {}
+    for name in names or enabled_models(settings, registry):
+        if name in registry.names("models") or not Path(name).is_dir():
+            models[name] = load_model(name, settings, registry, runtime)
+        else:
+            models[name] = open_folder(Path(name), ModelContext(registry, runtime))
+    return models

@@ -64,3 +64,11 @@ def covered_seconds(coverage: pd.DataFrame, times: Ints, ages: Ints) -> Floats:
         covered += np.maximum(reach - np.maximum(counted_until, start), 0)
         counted_until = np.maximum(counted_until, reach)
     return covered
+
+
+def list_floor(coverage: pd.DataFrame, times: Ints) -> Floats:
+    floor = np.full(len(times), np.nan)
+    for start, end, min_flux, received_at in coverage.itertuples(index=False):
+        in_force = (max(start, received_at) <= times) & (times <= end + COVERAGE_GRACE)
+        floor = np.fmin(floor, np.where(in_force, min_flux, np.nan))
+    return floor

@@ -14,7 +14,7 @@ from flared.domain.history import History
 from flared.domain.sharp import CADENCE, KEYWORDS
 from flared.domain.times import MINUTE, format_duration
 from flared.snapshot import lookback
-from flared.snapshot.flares import FlareIndex, covered_seconds
+from flared.snapshot.flares import FlareIndex, covered_seconds, list_floor
 from flared.snapshot.flux import Band, FluxIndex
 from flared.snapshot.indexes import NONE
 from flared.snapshot.regions import find_regions
@@ -102,6 +102,10 @@ class Snapshot:
         ages = np.asarray(ages, np.int64)
         _check_reach("flares", int(ages.max()), lookback.MAX_FLARE_AGE)
         return covered_seconds(self._history.coverage, self.issue_times, ages)
+
+    def flare_list_floor(self) -> Floats:
+        """For each issue time, the flux down to which the flare list is complete."""
+        return list_floor(self._history.coverage, self.issue_times)
 
     def summaries(self, max_age: int = MAX_CURRENT_AGE) -> pd.DataFrame:
         """Every entry in SWPC's recent summaries of spotted regions.

@@ -151,6 +151,19 @@ class ObservationStore:
         dtypes = {"start": "int64", "end": "int64", "min_flux": "float64", "received_at": "int64"}
         return pd.DataFrame(found, columns=list(dtypes)).astype(dtypes)
 
+    def patch_numbers(self, since: int, until: int) -> pd.DataFrame:
+        """Each list of NOAA numbers that a patch held, ``since`` and ``until`` when."""
+        with self._database.reading() as connection:
+            found = connection.execute(
+                """SELECT nrt, harp, noaa, min(time), max(time) FROM sharp
+                WHERE time BETWEEN ? AND ? AND noaa != '' GROUP BY nrt, harp, noaa""",
+                (since, until),
+            ).fetchall()
+        numbers = dict.fromkeys(("nrt", "harp", "since", "until"), "int64")
+        return pd.DataFrame(found, columns=["nrt", "harp", "noaa", "since", "until"]).astype(
+            numbers
+        )
+
     def span(self, table: Table, **key: int) -> tuple[int, int] | None:
         """The oldest and the newest time in a table, among records with the given key values."""
         where = " AND ".join(["time <= ?", *(f"{name} = ?" for name in key)])
@@ -164,6 +177,16 @@ class ObservationStore:
                 for order in ("ASC", "DESC")
             )
         return oldest and (oldest[0], newest[0])
+
+    def newest(self, table: Table, until: int, **key: int) -> int | None:
+        """The time of the newest record up to ``until``, among those with the given key values."""
+        where = " AND ".join(["time <= ?", *(f"{name} = ?" for name in key)])
+        with self._database.reading() as connection:
+            found = connection.execute(
+                f"SELECT time FROM {table.name} WHERE {where} ORDER BY time DESC LIMIT 1",
+                (until, *key.values()),
+            ).fetchone()
+        return found and found[0]
 
     def history(self, first: int, last: int) -> History:
         """All that a snapshot needs for issue times from ``first`` to ``last``."""

@@ -1,0 +1,56 @@
+"""``flared replay``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flared.cli.options import Classes, ModelNames, Windows, duration_option, time_option
+from flared.cli.shell import Invocation
+from flared.domain.times import format_time
+
+MAX_ISSUE_TIMES = 5_000_000
+
+
+def replay(
+    context: typer.Context,
+    first: Annotated[int, time_option("--from", "The first issue time, in UTC.")],
+    last: Annotated[int, time_option("--to", "The last issue time.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
+    every: Annotated[int | None, duration_option("--every", "[default: 24h]")] = None,
+    names: ModelNames = None,
+    classes: Classes = None,
+    windows: Windows = None,
+) -> None:
+    """Write what would have been issued at past times. It changes nothing, and sends no alert."""
+    import numpy as np
+
+    from flared.cli.progress import shown_progress
+    from flared.domain.targets import Targets
+    from flared.domain.times import DAY
+    from flared.forecast.lineup import chosen_models
+    from flared.forecast.replay import replay, write_csv
+
+    every = every or DAY
+    if last < first:
+        raise typer.BadParameter("--to is before --from")
+    if (last - first) // every >= MAX_ISSUE_TIMES:
+        raise typer.BadParameter(f"that is over {MAX_ISSUE_TIMES:,} issue times; raise --every")
+    shell = Invocation.of(context)
+    configured = shell.settings.forecast
+    targets = Targets.of(classes or configured.classes, windows or configured.windows)
+    models = chosen_models(names or [], shell.settings, shell.registry)
+    store, times = shell.state.observations, np.arange(first, last + 1, every)
+    with shown_progress() as progress:
+        count = write_csv(replay(store, models, times, targets, progress), output)
+    typer.echo(f"Wrote {count:,} rows for {len(times):,} issue times to {output}.", err=True)
+
+    if not (store.coverage(first)["start"] <= last).any():
+        typer.echo("The store has no flare list for this period: see flared import.", err=True)
+    for name, model in models.items():
+        if (seen := model.card.trained_on) and seen[0] <= last and first <= seen[1]:
+            typer.echo(
+                f"{name} was trained on {format_time(seen[0])[:10]} to {format_time(seen[1])[:10]}, "
+                "so these rows are no test of its skill: see flared evaluate.",
+                err=True,
+            )

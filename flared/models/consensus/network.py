@@ -1,0 +1,68 @@
+"""A trained network that gives rates and sizes from named features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from flared.domain.arrays import Floats
+from flared.domain.errors import ModelError
+from flared.domain.targets import Targets
+from flared.models.consensus.rates import SLOPES, SPANS, chance, expected_flares
+from flared.models.consensus.region_features import Features
+from flared.models.folder import ModelFolder
+from flared.models.manifest import RateNetworkEntry
+from flared.models.pipeline import under
+from flared.models.probability import bounded
+from flared.plugin.runtime import Graph, Runtime
+from flared.preprocess.conditional import ConditionalMeans
+
+# Beyond this many deviations, a feature is more likely wrong than telling.
+_CLIP = 5.0
+
+
+def as_matrix(features: Features, names: Sequence[str]) -> Floats:
+    if unknown := [name for name in names if name not in features]:
+        raise ModelError(f"this flared has no feature named {unknown[0]}; train the model again")
+    return np.stack([features[name] for name in names], axis=1)
+
+
+def topic(feature: str) -> str:
+    return feature.partition(".")[0]
+
+
+def network_inputs(matrix: Floats, names: Sequence[str], filler: ConditionalMeans) -> Floats:
+    """Standardised features with their gaps filled, then the unknown share of each topic."""
+    topics = np.array(list(map(topic, names)))
+    members = topics[:, None] == np.unique(topics)
+    unknown = np.isnan(matrix) @ (members / members.sum(axis=0))
+    return np.hstack([filler.standardise(matrix).clip(-_CLIP, _CLIP), unknown], dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class RateNetwork:
+    features: Sequence[str]
+    filler: ConditionalMeans
+    graph: Graph
+    dispersion: float
+
+    @classmethod
+    def load(
+        cls, name: str, entry: RateNetworkEntry, folder: ModelFolder, runtime: Runtime
+    ) -> Self:
+        filler = ConditionalMeans(**under(f"{name}.", folder.arrays))
+        return cls(
+            entry.features, filler, runtime.load(folder.graphs[entry.graph]), entry.dispersion
+        )
+
+    def inputs(self, features: Features) -> Floats:
+        return network_inputs(as_matrix(features, self.features), self.features, self.filler)
+
+    def parameters(self, inputs: Floats) -> Floats:
+        if not len(inputs):
+            return np.empty((0, SPANS + SLOPES))
+        return self.graph(inputs).astype(np.float64)
+
+    def probability(self, parameters: Floats, targets: Targets) -> Floats:
+        return bounded(chance(expected_flares(parameters, targets), self.dispersion))

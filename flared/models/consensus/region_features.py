@@ -1,0 +1,150 @@
+"""What the model knows of each region. An unknown feature is NaN."""
+
+import numpy as np
+import pandas as pd
+
+from flared.domain.arrays import Floats
+from flared.domain.times import DAY, HOUR
+from flared.models.consensus.activity import Exposure, by_age, fading, log_rate
+from flared.snapshot.snapshot import Snapshot
+from flared.snapshot.summaries import DEGREES_PER_SECOND
+
+Features = dict[str, Floats]
+
+# A new install knows a week, so a region's history reaches no further than it can.
+HISTORY = 7 * DAY
+_TIMESCALES = {"6h": 6 * HOUR, "1d": DAY, "4d": 4 * DAY}
+
+# For each keyword that spans orders of magnitude, the size below which it is noise.
+_FLOORS = {
+    "USFLUX": 1e20,
+    "TOTUSJH": 10.0,
+    "TOTUSJZ": 2e11,
+    "ABSNJZH": 10.0,
+    "SAVNCPP": 5e11,
+    "TOTPOT": 1e21,
+    "MEANPOT": 500.0,
+}
+_LEVELS = ("R_VALUE", "MEANGAM", "MEANGBT", "MEANGBZ", "MEANGBH", "MEANSHR")
+_TRENDS = ("USFLUX", "TOTUSJH", "TOTPOT", "ABSNJZH", "R_VALUE")
+
+# McIntosh's three letters, in order of complexity.
+_ZURICH = {"A": 0, "H": 0.5, "B": 1, "C": 2, "D": 3, "E": 4, "F": 5}
+_PENUMBRA = {"x": 0, "r": 1, "s": 1.5, "a": 2, "h": 2.5, "k": 4}
+_COMPACTNESS = {"x": 0, "o": 1, "i": 2, "c": 3}
+
+
+def region_features(snapshot: Snapshot, exposure: Exposure) -> Features:
+    features = {**_field(snapshot), **_spots(snapshot), **_position(snapshot)}
+    return features | _flaring(snapshot, exposure, features)
+
+
+def _mean(values: Floats) -> Floats:
+    count = np.isfinite(values).sum(axis=-1)
+    return np.nansum(values, axis=-1) / np.where(count > 0, count, np.nan)
+
+
+def _scaled(keyword: str, values: Floats) -> Floats:
+    values = values.astype(np.float64)
+    return np.log(np.abs(values) + _FLOORS[keyword]) if keyword in _FLOORS else values
+
+
+def _field(snapshot: Snapshot) -> Features:
+    keywords = [*_FLOORS, *_LEVELS]
+    last_hour = _mean(snapshot.sharp(keywords, 5))
+    features = {f"field.{it}": _scaled(it, last_hour[:, i]) for i, it in enumerate(keywords)}
+    day = snapshot.sharp(_TRENDS, 125)
+    for name, steps in {"6h": slice(85, 100), "24h": slice(0, 15)}.items():
+        for keyword, earlier in zip(_TRENDS, _mean(day[:, :, steps]).T, strict=True):
+            change = features[f"field.{keyword}"] - _scaled(keyword, earlier)
+            features[f"growth.{keyword}.{name}"] = np.tanh(change)
+    features["field.strong_neutral_line"] = np.maximum(features["field.R_VALUE"] - 3.5, 0)
+    features["field.age"] = snapshot.sharp_age() / DAY
+    return features
+
+
+def _per_region(entries: pd.DataFrame, values: Floats, count: int, combine: np.ufunc) -> Floats:
+    """Combines the values of a region's spot groups; NaN for a region that has none."""
+    combined = np.full(count, np.nan)
+    present, first = np.unique(entries["sample"], return_index=True)
+    combined[present] = combine.reduceat(values, first)
+    return combined
+
+
+def _spots(snapshot: Snapshot) -> Features:
+    count, today = len(snapshot.regions), snapshot.region_summaries()
+    yesterday = snapshot.region_summaries(earlier=DAY)
+
+    def log_total(entries: pd.DataFrame, column: str, floor: float) -> Floats:
+        return np.log(_per_region(entries, entries[column].to_numpy(), count, np.add) + floor)
+
+    def highest(values: list[float]) -> Floats:
+        return _per_region(today, np.array(values, float), count, np.fmax)
+
+    features = {
+        "spots.area": log_total(today, "area", 10),
+        "spots.count": log_total(today, "spots", 1),
+        "spots.extent": log_total(today, "extent", 2),
+        "spots.age": highest(today["age"].tolist()) / DAY,
+    }
+    features["spot_growth.area"] = features["spots.area"] - log_total(yesterday, "area", 10)
+    features["spot_growth.count"] = features["spots.count"] - log_total(yesterday, "spots", 1)
+    for place, (name, ranks) in enumerate(
+        {"zurich": _ZURICH, "penumbra": _PENUMBRA, "compactness": _COMPACTNESS}.items()
+    ):
+        letters = [it[place : place + 1] for it in today["mcintosh"]]
+        features[f"spots.{name}"] = highest([ranks.get(it, np.nan) for it in letters])
+    for name in ("Beta", "Gamma", "Delta"):
+        present = [name in it if it else np.nan for it in today["hale"]]
+        features[f"magnetic_class.{name.lower()}"] = highest(present)
+    return features
+
+
+def _position(snapshot: Snapshot) -> Features:
+    longitude = snapshot.regions["longitude"].to_numpy()
+    features = {"position.foreshortening": np.minimum(np.abs(longitude) / 90, 1) ** 2}
+    features["position.east_limb"] = np.clip((-50 - longitude) / 30, 0, 1)
+    for days in (0.5, 1.5, 2.5, 5):
+        then = longitude + days * DAY * DEGREES_PER_SECOND
+        features[f"position.gone_in_{days}d"] = np.clip((then - 80) / 25, 0, 1)
+    return features
+
+
+def _flaring(snapshot: Snapshot, exposure: Exposure, known: Features) -> Features:
+    count, issues = len(snapshot.regions), snapshot.region_issues
+    flares = snapshot.flares(HISTORY)
+    own = by_age(snapshot.region_flares(HISTORY), count)
+    nobodys = by_age(flares[flares["noaa"] == 0], len(snapshot.issue_times))
+    share = _share_of_unnumbered(snapshot, own["c"] @ fading(2 * DAY), known)
+    features = {}
+    for name, timescale in _TIMESCALES.items():
+        kernel = fading(timescale, HISTORY)
+        days = exposure.days(kernel)[issues]
+        for measure, sums in own.items():
+            features[f"flares.{measure}.{name}"] = log_rate(sums, kernel, days)
+        likely = own["power"] @ kernel + share * (nobodys["power"] @ kernel)[issues]
+        features[f"flares.likely_power.{name}"] = np.log((likely + 0.3) / days)
+        features[f"context.unnumbered.{name}"] = log_rate(nobodys["c"], kernel, 1.0)[
+            issues
+        ] - np.log(days)
+    partial_list = snapshot.flare_list_floor()[issues] > 1e-6
+    for name in _TIMESCALES:
+        features[f"flares.small.{name}"][partial_list] = np.nan
+    kernel = fading(2 * DAY, HISTORY)
+    everyones = by_age(flares, len(snapshot.issue_times))["c"]
+    features["context.disk"] = log_rate(everyones, kernel, exposure.days(kernel))[issues]
+    active = own["c"] + own["small"] > 0
+    oldest = active.shape[1] - np.argmax(active[:, ::-1], axis=1)
+    features["flares.for_how_long"] = np.where(active.any(axis=1), oldest, 0) + 0 * days
+    return features
+
+
+def _share_of_unnumbered(snapshot: Snapshot, recent_flares: Floats, known: Features) -> Floats:
+    """Each region's share of the flares that have no number yet, by how active it looks."""
+    size = np.fmax(np.exp(known["field.TOTUSJH"]) / 1500, np.exp(known["spots.area"]) / 300)
+    weight = recent_flares + np.nan_to_num(size) ** 1.5
+    issues = snapshot.region_issues
+    behind_the_limb = 1.0
+    return (
+        weight / (np.bincount(issues, weight, len(snapshot.issue_times)) + behind_the_limb)[issues]
+    )

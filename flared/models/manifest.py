@@ -1,0 +1,83 @@
+"""The manifest of a model folder."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from flared.config.fields import ClassName, Section, Time, WindowName
+from flared.domain.forecasts import ModelCard, Scope
+from flared.models.pipeline import Pipeline
+
+FORMAT = 1
+
+Probability = Annotated[float, Field(gt=0, lt=1)]
+FileName = Annotated[str, Field(pattern=r"^[^/\\]+$")]
+
+
+def _readable_format(number: Any) -> Any:
+    if isinstance(number, int) and number > FORMAT:
+        raise ValueError(f"this flared reads model folders up to format {FORMAT}; upgrade flared")
+    return number
+
+
+class Period(Section):
+    start: Time
+    end: Time
+
+
+class Manifest(Section):
+    """What every model folder says. ``recipe`` and ``scores`` are a record, and are not run."""
+
+    format: Annotated[Literal[1], BeforeValidator(_readable_format)] = 1
+    description: str = ""
+    calibrated: bool = False
+    trained_on: Period | None = None
+    alert_thresholds: dict[Scope, dict[ClassName, Probability]] = Field({})
+    scores: dict[str, Any] = Field({})
+    recipe: dict[str, Any] = Field({})
+
+    def card(self, version: str) -> ModelCard:
+        period = self.trained_on and (self.trained_on.start, self.trained_on.end)
+        return ModelCard(version, self.description, self.calibrated, period, self.alert_thresholds)
+
+
+class Calibration(Section):
+    """The log-odds of a flare, as a straight line in some score."""
+
+    slope: float
+    intercept: float
+
+
+class Output(Section):
+    """The graph that answers one class and window.
+
+    Without a ``calibration``, the last column of its last output is the probability itself.
+    ``disk`` turns the logarithm of the regions' summed hazards into a forecast for the disk.
+    """
+
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
+
+    flare_class: ClassName = Field(alias="class")
+    window: WindowName
+    graph: FileName
+    calibration: Calibration | None = None
+    disk: Calibration | None = None
+
+
+class ClassifierManifest(Pipeline, Manifest):
+    method: Literal["classifier"] = "classifier"
+    outputs: list[Output] = Field(min_length=1)
+
+
+class RateNetworkEntry(Section):
+    """``features`` are the graph's inputs, by name and in order."""
+
+    graph: FileName
+    features: list[str]
+    dispersion: float = Field(gt=0)
+
+
+class ConsensusManifest(Manifest):
+    method: Literal["consensus"]
+    region: RateNetworkEntry
+    disk: RateNetworkEntry

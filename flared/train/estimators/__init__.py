@@ -1,0 +1,1 @@
+"""Estimators: fitted by scikit-learn, and exported as ONNX graphs."""

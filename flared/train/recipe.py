@@ -1,0 +1,62 @@
+"""A recipe is YAML that says how to train a model."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from flared.config.documents import read_yaml, suggest, validate
+from flared.config.fields import ClassName, Interval, Section, WindowName, written
+from flared.domain.errors import ConfigError
+from flared.models.pipeline import Part, Pipeline
+from flared.train.consensus.descent import NetworkSettings
+
+_BUILT_IN = Path(__file__).parent / "recipes"
+
+
+class _Recipe(Section):
+    """``every`` spaces the training samples. Five hours visits each hour of the day in turn."""
+
+    name: str = Field(pattern=r"^[A-Za-z0-9][\w.-]*$")
+    description: str = ""
+    every: Interval = written("5h")
+    seed: int = Field(0, ge=0)
+
+
+class ClassifierRecipe(Pipeline, _Recipe):
+    """Steps that learn from labels use the first class and window listed.
+
+    With ``undersample``, each estimator is fitted on equal numbers of flaring and quiet samples, at
+    most that many of each. Calibration always uses the natural rate.
+    """
+
+    method: Literal["classifier"] = "classifier"
+    estimator: Part
+    classes: Annotated[list[ClassName], Field(min_length=1)] = written(["C1", "M1", "M5", "X1"])
+    windows: Annotated[list[WindowName], Field(min_length=1)] = written(["0h-24h"])
+    undersample: int | None = Field(None, ge=2)
+
+
+class ConsensusRecipe(_Recipe):
+    method: Literal["consensus"]
+    region: NetworkSettings
+    disk: NetworkSettings
+
+
+Recipe = ClassifierRecipe | ConsensusRecipe
+
+
+def built_in_recipes() -> list[str]:
+    return sorted(path.stem for path in _BUILT_IN.glob("*.yaml"))
+
+
+def load_recipe(name: str) -> Recipe:
+    """A built-in recipe by name, or the one in a YAML file."""
+    names = built_in_recipes()
+    path = _BUILT_IN / f"{name}.yaml" if name in names else Path(name)
+    if not path.is_file():
+        raise ConfigError(f"{name!r} is neither a recipe nor a file; {suggest(name, names)}")
+    document = {"name": path.stem, **read_yaml(path)}
+    if document.get("method") == "consensus":
+        return validate(ConsensusRecipe, document, path)
+    return validate(ClassifierRecipe, document, path)

@@ -1,0 +1,7 @@
+description: SeMiner, naive Bayes on the moments that Relief picks from two days of X-ray flux
+input: {flux: [long], steps: 576, cadence: 5m}
+preprocess: [log, interpolate]
+representation: [ss, {relief: {keep: 192}}]
+estimator: naive-bayes
+# The paper's forecast is the second day's, so Relief selects for that.
+windows: [24h-48h, 0h-24h]
