@@ -1,0 +1,1 @@
+"""A simulated Sun, served on loopback as the real services would serve it."""
