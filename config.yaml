@@ -41,11 +41,20 @@ models:
   # seminer: {enabled: false}
 
 alerts:
-  # The log is always a sink.
+  # The next-day probability that raises a warning, in place of the official model's own.
+  thresholds:
+    # disk: {M5: 0.3, X1: 0.15}
+    # region: {C1: off}
+  # A warning clears under this fraction of its threshold, and no sooner than `hold`.
+  clear_below: 0.5
+  hold: 24h
+  # The log is always a sink. ${NAME} is a systemd credential or an environment variable.
   sinks:
     # - {type: webhook, url: "http://127.0.0.1:8080/hook"}
+    # - {type: alertmanager, url: "http://127.0.0.1:9093"}
+    # - {type: apprise, name: duty-chat, url: "${CHAT_URL}", min_class: M5, kinds: [observed]}
 
-# How long records are kept, such as 730d. With null they are kept for good.
+# How long records are kept: 30d or more, such as 730d. With null they are kept for good.
 retention:
   observations: null
   forecasts: null

@@ -11,9 +11,12 @@ import typer
 
 from flared.cli.alerts import alerts
 from flared.cli.backup import backup, restore
+from flared.cli.doctor import doctor
+from flared.cli.forecast import forecast
 from flared.cli.import_ import import_
 from flared.cli.recipes import recipes
 from flared.cli.replay import replay
+from flared.cli.run import run
 from flared.cli.shell import Invocation
 from flared.cli.train import train
 from flared.domain.errors import FlaredError
@@ -24,11 +27,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(run)
+app.command()(forecast)
 app.command("import")(import_)
 app.add_typer(alerts, name="alerts")
 app.command()(replay)
 app.command()(train)
 app.command()(recipes)
+app.command()(doctor)
 app.command()(backup)
 app.command()(restore)
 

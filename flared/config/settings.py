@@ -10,6 +10,7 @@ from flared.config.alerts import AlertSettings
 from flared.config.fields import ClassName, Interval, ListenAddress, Section, WindowName, written
 from flared.config.sources import SourceSettings
 from flared.domain.targets import Targets
+from flared.domain.times import DAY
 
 Device = Literal["auto", "cpu", "cuda"]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -46,12 +47,22 @@ class ModelSettings(Section):
         return self.model_extra or {}
 
 
+def _check_retention(seconds: int) -> int:
+    if seconds < 30 * DAY:
+        raise ValueError("use 30d or more, or null to keep everything")
+    return seconds
+
+
+# Anything shorter is likelier a slip, such as 6m for six months, and deletion cannot be undone.
+Retention = Annotated[Interval, AfterValidator(_check_retention)]
+
+
 class RetentionSettings(Section):
     """How long each kind of record is kept. None is for good."""
 
-    observations: Interval | None = None
-    forecasts: Interval | None = None
-    alerts: Interval | None = None
+    observations: Retention | None = None
+    forecasts: Retention | None = None
+    alerts: Retention | None = None
 
 
 class Settings(BaseSettings):

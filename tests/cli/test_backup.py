@@ -13,7 +13,8 @@ from flared.domain.tables import FLUX, Records
 from flared.store.folder import daemon_lock
 from flared.store.state import State
 from tests.support import NOON
-from tests.support.daemon import wait_for, write_config
+from tests.support.daemon import write_config
+from tests.support.webhook import eventually
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def test_a_backup_holds_whole_transactions_while_another_thread_writes(flared, s
     writer.start()
     try:
         for number in range(4):
-            wait_for(lambda: len(written) > number)  # noqa: B023
+            eventually(lambda: len(written) > number)  # noqa: B023
             committed = len(written)
             flared("backup", tmp_path / f"{number}.db")
             minutes = minutes_in(tmp_path / f"{number}.db")

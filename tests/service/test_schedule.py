@@ -8,7 +8,7 @@ import time_machine
 
 from flared.service.schedule import STALL_SECONDS, Job, Schedule
 from tests.support import FakeClock
-from tests.support.daemon import wait_for
+from tests.support.webhook import eventually
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def added(schedule, *arguments, **options):
 
 
 def tick_until(schedule, condition):
-    wait_for(lambda: schedule.tick() or condition(), timeout=30)
+    eventually(lambda: schedule.tick() or condition(), timeout=30)
 
 
 def test_a_job_runs_at_once_and_then_waits_for_its_interval(schedule):

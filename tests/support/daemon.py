@@ -12,16 +12,9 @@ from contextlib import contextmanager
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.webhook import eventually
+
 PATIENCE = 90
-
-
-def wait_for(condition, what="the condition", timeout=PATIENCE):
-    """The first true result of ``condition``."""
-    deadline = time.monotonic() + timeout
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
-    return result
 
 
 def write_config(folder, **settings):
@@ -31,11 +24,6 @@ def write_config(folder, **settings):
     defaults = {"state_dir": "state", "http": {"listen": "127.0.0.1:0"}, "device": "cpu"}
     path.write_text(json.dumps(defaults | settings))
     return path
-
-
-def upstream_env(url):
-    """Points the feeds at a server. The suite's own variables would override a file."""
-    return {"FLARED_SOURCES__SWPC__URL": url, "FLARED_SOURCES__JSOC__URL": url}
 
 
 def samples(exposition, name, **labels):
@@ -73,7 +61,7 @@ class Daemon:
         return [it.value for it in samples(self.get("/metrics").text, name, **labels)]
 
     def wait_for(self, condition, what="the condition"):
-        """As the function of that name, but it fails at once, with the log, if the daemon dies."""
+        """The first true result. If the daemon dies, this fails at once and shows its log."""
 
         def while_alive():
             exited = self.process.poll() is not None
@@ -82,9 +70,9 @@ class Daemon:
             return result
 
         try:
-            return wait_for(while_alive, what)
+            return eventually(while_alive, PATIENCE)
         except AssertionError as error:
-            raise AssertionError(f"{error}\n{self.log}") from None
+            raise AssertionError(f"waiting for {what}: {error}\n{self.log}") from None
 
     def wait_for_log(self, pattern):
         return self.wait_for(lambda: re.search(pattern, self.log), f"{pattern!r} in the log")

@@ -1,0 +1,65 @@
+"""The daemon's life, from taking its lock to its last log line."""
+
+import logging
+import threading
+from contextlib import ExitStack
+from importlib.metadata import version
+
+from flared.config.settings import Settings
+from flared.plugin.registry import Registry
+from flared.service import server, systemd
+from flared.service.api import create_app
+from flared.service.logs import configure_logging
+from flared.service.schedule import Schedule
+from flared.service.signals import listen_for_stop
+from flared.service.station import Station
+from flared.store.folder import daemon_lock
+from flared.store.state import State
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 1.0
+
+
+def serve(settings: Settings, registry: Registry, state: State, *, simulated: bool = False) -> None:
+    """Run until SIGTERM or SIGINT.
+
+    Call it from the main thread, as the last thing that the process does: the process exits a few
+    seconds after the signal, whatever is still running.
+    """
+    stop = listen_for_stop()
+    configure_logging(simulated=simulated)
+    with ExitStack() as running:
+        running.enter_context(daemon_lock(state.folder))
+        listener = server.bind(settings.http.listen)
+        station = Station(settings, registry, state, simulated=simulated)
+        schedule = Schedule()
+        for job in station.jobs():
+            schedule.add(job)
+        address = server.answer(create_app(station, schedule), listener)
+        log.info("flared %s, with its state in %s", version("flared"), state.folder)
+        log.info("models: %s; on %s", ", ".join(station.forecaster.errors), station.provider)
+        log.info("listening on http://%s", address)
+
+        station.alerter.start()
+        running.callback(station.alerter.stop)
+        schedule.start()
+        running.callback(schedule.stop)
+        systemd.notify("READY=1")
+        supervise(schedule, stop)
+        systemd.notify("STOPPING=1")
+        log.info("stopping")
+
+
+def supervise(schedule: Schedule, stop: threading.Event) -> None:
+    """Keep the schedule on time, and the watchdog fed for as long as no job is stuck."""
+    watchdog = systemd.watchdog_interval()
+    reported: list[str] = []
+    while not stop.wait(min(_TICK_SECONDS, watchdog or _TICK_SECONDS)):
+        schedule.tick()
+        stalled = schedule.stalled()
+        if stalled and stalled != reported:
+            log.error("stuck: %s. The daemon needs a restart.", ", ".join(stalled))
+        if watchdog and not stalled:
+            systemd.notify("WATCHDOG=1")
+        reported = stalled

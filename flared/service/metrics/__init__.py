@@ -1,0 +1,1 @@
+"""Prometheus metrics, read afresh at each scrape, so that no series outlives its subject."""
