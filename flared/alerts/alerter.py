@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from flared.alerts.courier import Courier
 from flared.alerts.flux_watch import look_for_flares
+from flared.alerts.policy import Policy
 from flared.alerts.routes import build_routes
-from flared.alerts.warnings import Policy, step
+from flared.alerts.warnings import step
 from flared.config.settings import Settings
 from flared.domain.alerts import KINDS, LEVELS, Alert, Episode, Kind, WarningEpisode
 from flared.domain.forecasts import Forecasts, ModelCard

@@ -41,6 +41,7 @@ class Flare:
     Attributes:
         start: The low point from which it rose, whose flux is the background.
         peak: The highest sample so far, which is past once ``peaked``.
+        understated: There is a gap beside the peak, which may hide a higher one.
         crossings: The first sample of the flare at or above each level.
     """
 
@@ -48,6 +49,7 @@ class Flare:
     peak: Sample
     crossings: dict[FlareClass, Sample] = field(default_factory=dict)
     peaked: bool = False
+    understated: bool = False
     end: int | None = None
     ending: Ending | None = None
 
@@ -78,13 +80,15 @@ def _follow(flare: Flare, sample: Sample, previous: Sample) -> None:
         if sample.flux >= level.flux:
             flare.crossings.setdefault(level, sample)
     if sample.flux > flare.peak.flux:
-        flare.peak, flare.peaked = sample, False
+        flare.peak, flare.peaked, flare.understated = sample, False, False
+    after_gap = sample.time - previous.time > _GAP
+    flare.understated |= after_gap and flare.peak in (sample, previous)
     lost = (flare.peak.flux - sample.flux) / (flare.peak.flux - flare.start.flux)
     flare.peaked |= lost >= _PAST_PEAK
     # SWPC's definition: halfway from the peak to the background.
     if lost >= 0.5:
         flare.end = sample.time
-        flare.ending = "unseen" if sample.time - previous.time > _GAP else "decayed"
+        flare.ending = "unseen" if after_gap else "decayed"
     elif sample.time - flare.peak.time > _LONGEST_DECAY:
         flare.end, flare.ending, flare.peaked = sample.time, "settled", True
 

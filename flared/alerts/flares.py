@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from flared.alerts.detection import Flare
-from flared.domain.alerts import LEVELS, Alert, AlertState, FlareEpisode, time_in_id
+from flared.domain.alerts import LEVELS, Alert, AlertState, FlareEpisode, alert_about, time_in_id
 from flared.domain.targets import FlareClass
 from flared.domain.times import MINUTE, format_time
 
@@ -35,15 +35,15 @@ def report(
     unmatched = sorted(known, key=lambda it: it.id)
     steps = []
     for flare in flares:
-        # Flux that fills a gap can move a flare's start, but its peak stays inside it.
-        same = (it for it in unmatched if flare.start.time < it.peak <= (flare.end or newest))
-        if episode := next(same, None):
+        stamp = time_in_id(flare.crossings[LEVELS[0]].time)
+        new = FlareEpisode(f"observed-{stamp}", f"flare-{stamp}", flare.start.time, flare.peak.time)
+        # Flux that fills a gap can move a flare's start, but its old peak stays inside it.
+        inside = range(flare.start.time + 1, (flare.end or newest) + 1)
+        if episode := next((it for it in unmatched if it.id == new.id or it.peak in inside), None):
             unmatched.remove(episode)
             steps.append(_advance(episode, flare, newest, now))
         elif flare.end is None or flare.end > since:
-            stamp = time_in_id(flare.crossings[LEVELS[0]].time)
-            episode = FlareEpisode(f"observed-{stamp}", f"flare-{stamp}", flare.start.time, 0)
-            steps.append(_advance(episode, flare, newest, now))
+            steps.append(_advance(new, flare, newest, now))
     # A clock that is set back hides the newest flux, and that closes nothing.
     steps[:0] = [_lost(it, newest) for it in unmatched if not it.ended and it.peak <= newest]
     return [it for it, _ in steps], [it for _, alerts in steps for it in alerts]
@@ -60,13 +60,10 @@ def _advance(episode: FlareEpisode, flare: Flare, newest: int, now: int) -> Step
 
     def say(event: str, state: AlertState, at: FlareClass, time: int, text: str) -> None:
         evidence = {**_evidence(flare), "missed": missed}
-        alerts.append(_alert(episode, event, state, at, time, text, evidence, now - time > LATE))
+        alert = alert_about(episode, event, state, at, time, f"{text}.", evidence)
+        alerts.append(replace(alert, late=now - time > LATE))
 
-    peak = f"peaked at {size}{_blackout(flare.peak.flux)} at {_minute(flare.peak.time)}"
-    story = f"Flare {peak}"
-    if flare.end is not None and flare.ending:
-        seen = story if flare.peaked else f"Flare had reached {size} when last seen"
-        story = f"{seen}, and {_ENDINGS[flare.ending]} {_minute(flare.end)}"
+    story = _story(flare)
     for it in crossed[-1:] if missed else crossed:
         time, flux, _ = flare.crossings[it]
         reached = f"X-ray flux reached {FlareClass.of_flux(flux)}{_blackout(flux)}"
@@ -74,7 +71,7 @@ def _advance(episode: FlareEpisode, flare: Flare, newest: int, now: int) -> Step
         say(f"firing-{it}", "firing", it, time, text)
     announced = episode.announced_peak
     if flare.peaked and not missed and (announced is None or size > announced):
-        say(f"peak-{size}", "updated", level, flare.peak.time, f"Flare {peak}")
+        say(f"peak-{size}", "updated", level, flare.peak.time, _peak(flare))
         announced = size
     if flare.end is not None:
         say(f"resolved-{level}", "resolved", level, flare.end, story)
@@ -93,11 +90,27 @@ def _advance(episode: FlareEpisode, flare: Flare, newest: int, now: int) -> Step
 
 def _lost(episode: FlareEpisode, newest: int) -> Step:
     level = episode.levels[-1]
-    text = f"The flare of {_minute(episode.peak)} is closed: the flux no longer shows it by itself"
-    alert = _alert(
+    text = f"The flare of {_minute(episode.peak)} is closed: the flux no longer shows it by itself."
+    alert = alert_about(
         episode, f"resolved-{level}", "resolved", level, newest, text, {"reason": "revised"}
     )
     return replace(episode, ended=True), [alert]
+
+
+def _peak(flare: Flare) -> str:
+    size = FlareClass.of_flux(flare.peak.flux)
+    seen = f"peaked at {size}" if _peak_seen(flare) else f"reached at least {size}"
+    return f"Flare {seen}{_blackout(flare.peak.flux)} at {_minute(flare.peak.time)}"
+
+
+def _peak_seen(flare: Flare) -> bool:
+    return flare.peaked and not flare.understated
+
+
+def _story(flare: Flare) -> str:
+    if flare.end is None or flare.ending is None:
+        return _peak(flare)
+    return f"{_peak(flare)}, and {_ENDINGS[flare.ending]} {_minute(flare.end)}"
 
 
 def _evidence(flare: Flare) -> dict[str, Any]:
@@ -107,35 +120,11 @@ def _evidence(flare: Flare) -> dict[str, Any]:
         "max_flux": flare.peak.flux,
         "max_class": str(FlareClass.of_flux(flare.peak.flux)),
         "r_scale": r_scale(flare.peak.flux),
-        "peak": format_time(flare.peak.time) if flare.peaked else None,
+        "peak": format_time(flare.peak.time) if _peak_seen(flare) else None,
         "end": flare.end and format_time(flare.end),
         "reason": flare.ending,
         "satellite": flare.peak.satellite or None,
     }
-
-
-def _alert(
-    episode: FlareEpisode,
-    event: str,
-    state: AlertState,
-    level: FlareClass,
-    time: int,
-    text: str,
-    evidence: dict[str, Any],
-    late: bool = False,
-) -> Alert:
-    return Alert(
-        id=f"{episode.id}-{event}",
-        episode=episode.id,
-        subject=episode.subject,
-        kind="observed",
-        state=state,
-        level=level,
-        time=time,
-        text=f"{text}.",
-        evidence=evidence,
-        late=late,
-    )
 
 
 def _blackout(flux: float) -> str:

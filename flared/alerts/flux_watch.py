@@ -36,9 +36,11 @@ def look_for_flares(state: State) -> tuple[list[FlareEpisode], list[Alert]]:
 
     episodes = (it.episode for it in store.open_episodes())
     running = [it for it in episodes if isinstance(it, FlareEpisode)]
+    if not running and oldest_new is None and newest == watch.newest:
+        return [], []
     unseen = max(min(watch.newest, oldest_new or newest, newest), newest - _REACH)
     first = max(min([unseen, *(it.start for it in running)]), newest - 2 * _REACH) - _RUN_UP
-    minutes = first_satellite(state.observations.read(FLUX, first, newest, now + 1))
+    minutes = first_satellite(state.observations.read(FLUX, first, newest))
     minutes = minutes[minutes["long"] > 0].drop_duplicates("time", keep="last")
     if minutes.empty:
         return list(running), []

@@ -67,11 +67,16 @@ class Route:
         return None
 
 
+def sink_names(sinks: tuple[SinkSettings, ...]) -> list[str]:
+    """The names that ``build_routes`` would give, for a caller who lacks the secrets."""
+    return [_name(it) for it in (_LOG, *sinks)]
+
+
 def build_routes(sinks: tuple[SinkSettings, ...], registry: Registry) -> list[Route]:
     """The log, then each configured sink."""
     # Their own logs quote addresses and credentials. flared reports each failure itself.
     for library in ("urllib3", "apprise"):
-        logging.getLogger(library).propagate = False
+        logging.getLogger(library).setLevel(logging.CRITICAL + 1)
     routes = [_route(_LOG, registry)]
     for index, settings in enumerate(sinks):
         try:
@@ -97,10 +102,13 @@ def _route(settings: SinkSettings, registry: Registry) -> Route:
     except Exception as error:
         problem = f"the {settings.type} sink raised {type(error).__name__}; check its options"
         raise ConfigError(problem) from None
+    return Route(_name(settings), settings, sink, secrets)
+
+
+def _name(settings: SinkSettings) -> str:
     # Taken before secrets are filled in, so that a queue survives a change of password.
     written = json.dumps(settings.options, sort_keys=True, default=str)
-    name = settings.name or f"{settings.type}-{hashlib.sha256(written.encode()).hexdigest()[:6]}"
-    return Route(name, settings, sink, secrets)
+    return settings.name or f"{settings.type}-{hashlib.sha256(written.encode()).hexdigest()[:6]}"
 
 
 def _filled(value: Any, key: str, secrets: list[str]) -> Any:

@@ -2,7 +2,8 @@
 
 from typing import Any, Literal
 
-from flared.domain.alerts import Alert, AlertState, WarningEpisode, time_in_id
+from flared.alerts.policy import Policy
+from flared.domain.alerts import Alert, AlertState, WarningEpisode, alert_about
 from flared.domain.forecasts import Outlook
 from flared.domain.targets import NEXT_DAY, FlareClass
 from flared.domain.times import format_time
@@ -20,16 +21,16 @@ def raised(
     episode: WarningEpisode,
     level: FlareClass,
     outlook: Outlook,
-    threshold: float,
-    model: str,
+    policy: Policy,
+    *,
     again: bool,
 ) -> Alert:
     text = f"{level} warning for {outlook.subject}{' again' * again}: {_chance(level, outlook)}."
     if outlook.drivers:
         text += f" Why: {'; '.join(outlook.drivers)}."
-    evidence = _evidence(level, outlook, threshold, model)
+    evidence = _evidence(level, outlook, policy)
     if again:
-        event = f"raised-{level}-{time_in_id(episode.checked_at)[:8]}"
+        event = f"raised-{level}-{policy.stamp(episode.checked_at)}"
         return _alert(episode, event, "updated", level, text, "raised", evidence)
     return _alert(episode, f"firing-{level}", "firing", level, text, "raised", evidence)
 
@@ -39,18 +40,17 @@ def cleared(
     level: FlareClass,
     raised_at: int,
     outlook: Outlook,
-    threshold: float,
-    model: str,
+    policy: Policy,
 ) -> Alert:
     news = f"{level} warning lifted" if episode.raised else "All clear"
     text = f"{news} for {episode.title}: {_chance(level, outlook)}."
-    evidence = _evidence(level, outlook, threshold, model)
-    return _lowered(episode, level, raised_at, text, "cleared", evidence)
+    evidence = _evidence(level, outlook, policy)
+    return _lowered(episode, level, policy.stamp(raised_at), text, "cleared", evidence)
 
 
-def withdrawn(episode: WarningEpisode, level: FlareClass, raised_at: int) -> Alert:
+def withdrawn(episode: WarningEpisode, level: FlareClass, stamp: str) -> Alert:
     text = f"{level} warning for {episode.title} withdrawn: that level has been switched off."
-    return _lowered(episode, level, raised_at, text, "withdrawn", {})
+    return _lowered(episode, level, stamp, text, "withdrawn", {})
 
 
 def ended(episode: WarningEpisode, ending: Ending) -> Alert:
@@ -58,17 +58,17 @@ def ended(episode: WarningEpisode, ending: Ending) -> Alert:
     return _alert(episode, "resolved", "resolved", max(episode.fired), text, ending, {})
 
 
-def unconfirmed(episode: WarningEpisode) -> Alert:
+def unconfirmed(episode: WarningEpisode, policy: Policy) -> Alert:
     level = episode.levels[-1]
     text = f"{level} warning for {episode.title} stands, but the data that raised it are missing."
-    event = f"unconfirmed-{time_in_id(episode.checked_at)[:8]}"
+    event = f"unconfirmed-{policy.stamp(episode.checked_at)}"
     return _alert(episode, event, "updated", level, text, "unconfirmed", {})
 
 
 def _lowered(
     episode: WarningEpisode,
     level: FlareClass,
-    raised_at: int,
+    stamp: str,
     text: str,
     reason: str,
     evidence: dict[str, Any],
@@ -77,7 +77,7 @@ def _lowered(
         # At the highest level, so that every sink which heard of the warning hears of its end.
         return _alert(episode, "resolved", "resolved", max(episode.fired), text, reason, evidence)
     text += f" The {episode.levels[-1]} warning stands."
-    event = f"lifted-{level}-{time_in_id(raised_at)[:8]}"
+    event = f"lifted-{level}-{stamp}"
     return _alert(episode, event, "updated", level, text, reason, evidence)
 
 
@@ -87,15 +87,15 @@ def _chance(level: FlareClass, outlook: Outlook) -> str:
     return f"{words} chance of {level} or stronger within 24 hours"
 
 
-def _evidence(level: FlareClass, outlook: Outlook, threshold: float, model: str) -> dict[str, Any]:
+def _evidence(level: FlareClass, outlook: Outlook, policy: Policy) -> dict[str, Any]:
     return {
-        "model": model,
+        "model": policy.model,
         "basis": outlook.basis,
         "harp": outlook.harp if outlook.nrt else None,
         "noaa": list(outlook.noaa),
         "forecast_class": str(level),
         "probability": outlook.probabilities[level, NEXT_DAY],
-        "threshold": threshold,
+        "threshold": policy.thresholds[outlook.scope][level],
         "valid_until": format_time(outlook.issued_at + NEXT_DAY.end),
         "drivers": list(outlook.drivers),
     }
@@ -111,15 +111,5 @@ def _alert(
     evidence: dict[str, Any],
 ) -> Alert:
     in_force = list(map(str, episode.levels))
-    return Alert(
-        id=f"{episode.id}-{event}",
-        episode=episode.id,
-        subject=episode.subject,
-        kind="forecast",
-        state=state,
-        level=level,
-        time=episode.checked_at,
-        # Drivers are a model's own words, and must not start a line in a log.
-        text="".join(it if it.isprintable() else " " for it in text),
-        evidence={"reason": reason, "scope": episode.scope, "in_force": in_force, **evidence},
-    )
+    evidence = {"reason": reason, "scope": episode.scope, "in_force": in_force, **evidence}
+    return alert_about(episode, event, state, level, episode.checked_at, text, evidence)

@@ -1,22 +1,19 @@
 """When a forecast becomes a warning, and when the warning ends. Pure: a replay can run it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from flared.alerts import warning_texts as texts
+from flared.alerts.policy import Policy
 from flared.alerts.recognition import Assigned, assign, names_of
-from flared.config.alerts import AlertSettings
-from flared.domain.alerts import Alert, WarningEpisode, time_in_id
+from flared.domain.alerts import Alert, WarningEpisode
 from flared.domain.forecasts import (
     CLIMATOLOGY,
     HISTORY,
     SHARP,
     SHARP_AND_HISTORY,
-    ModelCard,
     Outlook,
-    Scope,
 )
 from flared.domain.targets import NEXT_DAY, FlareClass
 from flared.domain.times import DAY, HOUR
@@ -29,32 +26,6 @@ LAPSE = 14 * DAY
 _BEHIND_THE_LIMB = 100.0
 
 Step = tuple[WarningEpisode, list[Alert]]
-
-
-@dataclass(frozen=True)
-class Policy:
-    """When to warn.
-
-    Attributes:
-        thresholds: The next-day probability that raises each level; an absent one never warns.
-        clear_below: A level clears under this fraction of its threshold,
-        hold: but no sooner than this long after it was raised.
-        model: Named in the evidence.
-    """
-
-    thresholds: Mapping[Scope, Mapping[FlareClass, float]]
-    clear_below: float = AlertSettings().clear_below
-    hold: int = AlertSettings().hold
-    model: str = ""
-
-    @classmethod
-    def of(cls, card: ModelCard, settings: AlertSettings, model: str) -> Self:
-        """A model's own thresholds, under the operator's."""
-        thresholds = {}
-        for scope in {*card.alert_thresholds, *settings.thresholds}:
-            chosen = {**card.alert_thresholds.get(scope, {}), **settings.thresholds.get(scope, {})}
-            thresholds[scope] = {level: it for level, it in chosen.items() if it is not None}
-        return cls(thresholds, settings.clear_below, settings.hold, model)
 
 
 def step(
@@ -81,11 +52,8 @@ def _opened(outlook: Outlook, taken: set[str], policy: Policy) -> WarningEpisode
     subject = names[0]
     while subject in taken:
         subject += "+"
-    # No warning ends within its hold, so this is unique. It is also the same for a second daemon
-    # or a restored one, whose cycles fall at other moments.
-    period = outlook.issued_at // policy.hold * policy.hold
     return WarningEpisode(
-        id=f"forecast-{subject}-{time_in_id(period)}",
+        id=f"forecast-{subject}-{policy.stamp(outlook.issued_at)}",
         subject=subject,
         scope=outlook.scope,
         title=outlook.subject,
@@ -138,8 +106,7 @@ def _raise(episode: WarningEpisode, outlooks: Sequence[Outlook], policy: Policy)
                 raised=tuple(sorted([*episode.raised, (level, outlook.issued_at)])),
                 fired=episode.fired | {level},
             )
-            threshold = policy.thresholds[episode.scope][level]
-            alerts.append(texts.raised(episode, level, outlook, threshold, policy.model, again))
+            alerts.append(texts.raised(episode, level, outlook, policy, again=again))
     return episode, alerts
 
 
@@ -151,21 +118,20 @@ def _clear(episode: WarningEpisode, outlooks: Sequence[Outlook], policy: Policy)
         for it in outlooks
     )
     if fit:
-        episode = replace(episode, unconfirmed=0, explained=False)
+        episode = replace(episode, basis=outlooks[0].basis, unconfirmed=0, explained=False)
     alerts = []
     for level, raised_at in reversed(episode.raised):
+        if not _held(episode, raised_at, policy):
+            continue
         rest = tuple(it for it in episode.raised if it[0] != level)
         if level not in thresholds:
             episode = replace(episode, raised=rest)
-            alerts.append(texts.withdrawn(episode, level, raised_at))
-        elif fit and _held(episode, raised_at, policy):
+            alerts.append(texts.withdrawn(episode, level, policy.stamp(raised_at)))
+        elif fit:
             outlook = max(outlooks, key=lambda it: it.probabilities[level, NEXT_DAY])
-            threshold = thresholds[level]
-            if outlook.probabilities[level, NEXT_DAY] < threshold * policy.clear_below:
+            if outlook.probabilities[level, NEXT_DAY] < thresholds[level] * policy.clear_below:
                 episode = replace(episode, raised=rest)
-                alerts.append(
-                    texts.cleared(episode, level, raised_at, outlook, threshold, policy.model)
-                )
+                alerts.append(texts.cleared(episode, level, raised_at, outlook, policy))
     # An all-clear says everything that the steps down to it would.
     return episode, alerts if episode.raised else alerts[-1:]
 
@@ -188,7 +154,7 @@ def _unconfirmed(assigned: Assigned, bases: set[str], policy: Policy) -> Step:
         return episode, [texts.ended(episode, ending)]
     if ending or healthy or episode.explained:
         return episode, []
-    return replace(episode, explained=True), [texts.unconfirmed(episode)]
+    return replace(episode, explained=True), [texts.unconfirmed(episode, policy)]
 
 
 def _held(episode: WarningEpisode, raised_at: int, policy: Policy) -> bool:

@@ -1,6 +1,7 @@
 """Field types that settings, recipes and manifests share."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -41,10 +42,12 @@ def _from_text(parse: Callable[[str], Any]) -> PlainValidator:
 
 
 def _check_url(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("write a full address that starts with http:// or https://")
-    return url
+    # The parser's own errors quote the address, which may hold a secret.
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    raise ValueError("write a full address that starts with http:// or https://")
 
 
 Interval = Annotated[int, _from_text(parse_interval), PlainSerializer(format_duration)]

@@ -140,5 +140,21 @@ class FlareEpisode:
 Episode = WarningEpisode | FlareEpisode
 
 
+def alert_about(
+    episode: Episode,
+    event: str,
+    state: AlertState,
+    level: FlareClass,
+    time: int,
+    text: str,
+    evidence: Mapping[str, Any],
+) -> Alert:
+    """``event`` says what happened, in words that happen only once in an episode."""
+    # A model's own words must not start a line in a log.
+    line = "".join(it if it.isprintable() else " " for it in text)
+    names = (f"{episode.id}-{event}", episode.id, episode.subject)
+    return Alert(*names, episode.kind, state, level, time, line, evidence)
+
+
 def time_in_id(time: int) -> str:
     return format_time(time).replace("-", "").replace(":", "")

@@ -30,7 +30,9 @@ class AppriseSink:
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         url = validate(AppriseOptions, options, "this sink", secret=lambda key: True).url
-        service = apprise.Apprise.instantiate(url, asset=apprise.AppriseAsset(async_mode=False))
+        # flared sets the deadline. apprise's own runs on threads that keep a process from exiting.
+        asset = apprise.AppriseAsset(async_mode=False, service_timeout=0)
+        service = apprise.Apprise.instantiate(url, asset=asset)
         if service is None:
             raise ConfigError("url: write one apprise address, such as mailtos://user:key@host")
         self._name = str(service.service_name)
@@ -38,7 +40,7 @@ class AppriseSink:
 
     def send(self, alert: Alert) -> None:
         # The message that announces a missed flare already tells of its end.
-        if alert.late and alert.state == "resolved" and alert.evidence.get("missed"):
+        if alert.state == "resolved" and alert.evidence.get("missed"):
             return
         marks = alert.summary.removesuffix(alert.text)
         facts = {"time": format_time(alert.time), **alert.evidence, "id": alert.id}

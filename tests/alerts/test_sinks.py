@@ -1,0 +1,137 @@
+import email
+import email.policy
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+import requests
+from aiosmtpd.controller import Controller
+
+from flared.alerts import courier
+from flared.domain.times import DAY, MINUTE
+from tests.alerts.station import QUIET, X_FLARE, disk, region
+from tests.support import NOON
+from tests.support.webhook import eventually
+
+RESOLVE_TIMEOUT = 3
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture
+def alertmanager(tmp_path, webhook):
+    """The address of a real Alertmanager that notifies ``webhook``."""
+    if not shutil.which("prometheus-alertmanager") and not os.environ.get("CI"):
+        pytest.skip("needs Debian's prometheus-alertmanager")
+    (tmp_path / "alertmanager.yml").write_text(f"""
+global: {{resolve_timeout: {RESOLVE_TIMEOUT}s}}
+route: {{receiver: hook, group_by: ["..."], group_wait: 0s, group_interval: 1s}}
+receivers: [{{name: hook, webhook_configs: [{{url: "{webhook.url}"}}]}}]
+""")
+    port = free_port()
+    command = [
+        "prometheus-alertmanager",
+        f"--config.file={tmp_path / 'alertmanager.yml'}",
+        f"--storage.path={tmp_path / 'alertmanager'}",
+        f"--web.listen-address=127.0.0.1:{port}",
+        "--cluster.listen-address=",
+    ]
+    with subprocess.Popen(command) as process:
+        try:
+            eventually(lambda: listening(port))
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhook, monkeypatch):
+    def notified(status):
+        groups = (it["commonLabels"] for it in webhook.matching({"status": status}))
+        return sorted((it["alertname"], it["subject"], it["severity"]) for it in groups)
+
+    monkeypatch.setattr(courier, "REMIND_SECONDS", 0.3)
+    sink = {"type": "alertmanager", "url": alertmanager, "min_class": "X1"}
+    first, second = station(sink, name="first"), station(sink, name="second", now=NOON + 37)
+    first.poll(QUIET + X_FLARE[:7])
+    second.poll(QUIET + X_FLARE[:8])
+    first.cycle(disk(), region(7, x=0.3))
+    second.cycle(disk(), region(7, "14419", x=0.31), after=5 * MINUTE)
+    for daemon in (first, second):
+        daemon.alerter.start()
+    eventually(lambda: first.health.delivered == second.health.delivered == 2)
+
+    # One daemon sees both end, while the other keeps them standing past the timeout.
+    first.poll(X_FLARE[7:])
+    first.cycle(disk(), region(7), after=DAY)
+    time.sleep(RESOLVE_TIMEOUT + 1)
+    assert len(requests.get(f"{alertmanager}/api/v2/alerts", timeout=30).json()) == 2
+
+    second.poll(X_FLARE[8:])
+    second.cycle(disk(), region(7), after=DAY)
+    webhook.wait_for({"status": "resolved"}, 2)
+    assert notified("firing") == notified("resolved")
+    assert notified("firing") == [
+        ("SolarFlareForecast", "harp-7", "critical"),
+        ("SolarFlareObserved", "flare-20260420T122900Z", "critical"),
+    ]
+
+
+def test_alertmanager_hears_of_a_missed_flare_but_not_of_an_expired_warning(station, webhook):
+    sink = {"type": "alertmanager", "url": webhook.url}
+    daemon = station(sink)
+    daemon.cycle(disk(x=0.3))
+    daemon.poll(QUIET)
+    daemon.poll(X_FLARE + QUIET * 100)
+    daemon.alerter.start()
+    eventually(lambda: daemon.health.pending == 0)
+    (alert,) = (it for post in webhook.messages for it in post)
+    assert alert["annotations"]["summary"].startswith("[LATE] Flare peaked at X2")
+
+
+def test_e_mail_arrives_and_a_models_words_stay_text(station):
+    letters = []
+
+    class Inbox:
+        async def handle_DATA(self, server, session, envelope):  # noqa: N802
+            letters.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            return "250 OK"
+
+    server = Controller(Inbox(), "127.0.0.1", free_port(), server_hostname="localhost")
+    server.start()
+    try:
+        url = f"mailto://127.0.0.1:{server.port}?from=flared@example.org&to=duty@example.org"
+        daemon = station({"type": "apprise", "url": url})
+        daemon.cycle(disk(x=0.3, drivers=("<script>@everyone</script>",)))
+        daemon.alerter.start()
+        (letter,) = eventually(lambda: letters)
+    finally:
+        server.stop()
+    assert letter["Subject"] == "flared: forecast X1 firing"
+    assert "30% chance of X1" in letter.get_content()
+    assert letter.get_content_type() == "text/plain"
+    assert "＜script＞＠everyone" in letter.get_content()
+
+
+def test_chat_gets_no_live_link_and_one_message_for_a_missed_flare(station, webhook):
+    url = webhook.url.replace("http", "json") + "?format=markdown"
+    daemon = station({"type": "apprise", "url": url})
+    daemon.cycle(disk(x=0.3, drivers=("[click](http://127.0.0.1/)",)))
+    daemon.poll(QUIET)
+    daemon.poll(X_FLARE + QUIET)
+    daemon.alerter.start()
+    eventually(lambda: daemon.health.pending == 0)
+    warning, flare = webhook.messages
+    assert "click" in warning["message"]
+    assert "[click](" not in warning["message"]
+    assert "LATE" in flare["title"]
