@@ -93,3 +93,7 @@ class Targets:
 
 NEXT_DAY = Window(0, DAY)
 ALERT_TARGETS = Targets.of(["C1", "M5", "X1"], [NEXT_DAY])
+
+# SWPC issues its forecast at 22:00 for the next three UT days.
+SWPC_ISSUE_HOUR = 22
+SWPC_TARGETS = Targets.of(["C1", "M1", "X1"], ["2h-26h", "26h-50h", "50h-74h"])
