@@ -44,6 +44,24 @@ class Prediction:
     regions: Answers | None = None
 
 
+PROFILE_LEVELS = (0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98)
+
+
+@dataclass(frozen=True)
+class InputProfile:
+    """What the inputs of some period were like. What was too scarce to describe is left out.
+
+    Attributes:
+        quantiles: Of each SHARP keyword's magnitude where it is not zero, at ``PROFILE_LEVELS``.
+        missing: For each keyword, the share of records that lack it.
+        flares_with_region: The share of flares that have a region number.
+    """
+
+    quantiles: Mapping[str, tuple[float, ...]]
+    missing: Mapping[str, float]
+    flares_with_region: float | None = None
+
+
 @dataclass(frozen=True)
 class ModelCard:
     """What a model says of itself.
@@ -53,6 +71,7 @@ class ModelCard:
         calibrated: Whether its probabilities can be taken at face value.
         trained_on: The start and end of the period whose outcomes it has seen.
         alert_thresholds: For each scope and alert level, the next-day probability that warns.
+        training_inputs: What it was trained on, to measure drift against.
     """
 
     version: str
@@ -60,6 +79,7 @@ class ModelCard:
     calibrated: bool = False
     trained_on: tuple[int, int] | None = None
     alert_thresholds: Mapping[Scope, Mapping[FlareClass, float]] = field(default_factory=dict)
+    training_inputs: InputProfile | None = None
 
 
 @dataclass(frozen=True)

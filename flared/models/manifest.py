@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from flared.config.fields import ClassName, Section, Time, WindowName
-from flared.domain.forecasts import ModelCard, Scope
+from flared.domain.forecasts import PROFILE_LEVELS, InputProfile, ModelCard, Scope
 from flared.models.pipeline import Pipeline
 
 FORMAT = 1
@@ -25,6 +25,21 @@ class Period(Section):
     end: Time
 
 
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Quantiles = Annotated[
+    tuple[Annotated[float, Field(gt=0, allow_inf_nan=False)], ...],
+    Field(min_length=len(PROFILE_LEVELS), max_length=len(PROFILE_LEVELS)),
+]
+
+
+class TrainingInputs(Section):
+    """An ``InputProfile``, as it is written."""
+
+    quantiles: dict[str, _Quantiles]
+    missing: dict[str, _Share]
+    flares_with_region: _Share | None = None
+
+
 class Manifest(Section):
     """What every model folder says. ``recipe`` and ``scores`` are a record, and are not run."""
 
@@ -35,10 +50,14 @@ class Manifest(Section):
     alert_thresholds: dict[Scope, dict[ClassName, Probability]] = Field({})
     scores: dict[str, Any] = Field({})
     recipe: dict[str, Any] = Field({})
+    training_inputs: TrainingInputs | None = None
 
     def card(self, version: str) -> ModelCard:
-        period = self.trained_on and (self.trained_on.start, self.trained_on.end)
-        return ModelCard(version, self.description, self.calibrated, period, self.alert_thresholds)
+        period = (self.trained_on.start, self.trained_on.end) if self.trained_on else None
+        inputs = InputProfile(**dict(self.training_inputs)) if self.training_inputs else None
+        return ModelCard(
+            version, self.description, self.calibrated, period, self.alert_thresholds, inputs
+        )
 
 
 class Calibration(Section):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from flared.domain.arrays import Floats, Ints
+from flared.domain.arrays import Floats, Ints, Mask
 from flared.domain.sharp import CADENCE, QUALITY_UNUSABLE, USABLE_LONGITUDE
 from flared.domain.times import HOUR
 from flared.snapshot.indexes import NONE, Newest, Revisions, compound, take, within
@@ -21,6 +21,15 @@ def patch_ids(nrt: Ints, harp: Ints) -> Ints:
     return harp * 2 + nrt
 
 
+def record_quality(records: pd.DataFrame) -> tuple[Mask, Mask]:
+    """Which records are good measurements, and which of those have keywords that mean something."""
+    good = records["quality"].fillna(0).to_numpy(np.int64) & QUALITY_UNUSABLE == 0
+    measured = records[["USFLUX", "TOTUSJH", "R_VALUE"]].notna().any(axis=1)
+    empty_or_limb = (records["USFLUX"] <= 0) | (records["LON_FWT"].abs() > USABLE_LONGITUDE)
+    good &= measured.to_numpy()
+    return good, good & ~empty_or_limb.to_numpy()
+
+
 def _slots(times: Ints) -> Ints:
     # Slots are regular in TAI, and so within a minute of regular in UTC.
     return (times + CADENCE // 2) // CADENCE
@@ -32,11 +41,8 @@ class SharpIndex:
         time, received_at = records["time"].to_numpy(), records["received_at"].to_numpy()
         nrt = records["nrt"].to_numpy()
         patch = patch_ids(nrt, records["harp"].to_numpy())
-        good = records["quality"].fillna(0).to_numpy(np.int64) & QUALITY_UNUSABLE == 0
-        measured = records[["USFLUX", "TOTUSJH", "R_VALUE"]].notna().any(axis=1)
-        empty_or_limb = (records["USFLUX"] <= 0) | (records["LON_FWT"].abs() > USABLE_LONGITUDE)
-        good &= measured.to_numpy()
-        self._usable = usable = good & ~empty_or_limb.to_numpy()
+        good, usable = record_quality(records)
+        self._usable = usable
         self._revisions = Revisions(compound(patch, _slots(time)), received_at)
         self._newest = Newest(patch, time, received_at)
         self._newest_usable = Newest(patch[usable], time[usable], received_at[usable])

@@ -10,6 +10,7 @@ from flared.store.folder import hand_over
 from flared.store.forecasts import ForecastStore
 from flared.store.observations import ObservationStore
 from flared.store.outbox import Outbox
+from flared.store.verification import VerificationStore
 
 
 class State:
@@ -24,3 +25,4 @@ class State:
         self.forecasts = ForecastStore(self.database)
         self.alerts = AlertStore(self.database, clock)
         self.outbox = Outbox(self.database)
+        self.verification = VerificationStore(self.database)

@@ -14,12 +14,13 @@ from flared.forecast.batches import snapshots
 from flared.forecast.issuing import issue
 from flared.models.folder import ModelFolder
 from flared.models.loading import serve
-from flared.models.manifest import Period
+from flared.models.manifest import Period, TrainingInputs
 from flared.store.observations import ObservationStore
 from flared.train.classifier import ClassifierTrainer
 from flared.train.consensus.trainer import ConsensusTrainer
 from flared.train.recipe import ConsensusRecipe, Recipe
 from flared.train.workshop import Workshop
+from flared.verify.drift import profile
 from flared.verify.outcomes import Outcomes
 from flared.verify.scores import Resampling, all_scores, best_threshold
 
@@ -79,6 +80,9 @@ def train(recipe: Recipe, workshop: Workshop, start: int, end: int) -> ModelFold
         "alert_thresholds": thresholds,
         "scores": scores,
         "recipe": recipe.model_dump(mode="json", exclude_unset=True),
+        "training_inputs": TrainingInputs(
+            **vars(profile(workshop.store, int(times[0]), int(times[-1])))
+        ),
     }
     return replace(folder, manifest=folder.manifest.model_copy(update=record))
 

@@ -66,6 +66,10 @@ def brier_skill(probability: Floats, outcome: Floats, resampling: Resampling) ->
     """1 − Brier score / (r (1 − r)), where r is the base rate of the scored period itself."""
     count, events = resampling.total(np.ones(len(outcome))), resampling.total(outcome)
     error = resampling.total((probability - outcome) ** 2)
+    return brier_skill_of_sums(error, count, events)
+
+
+def brier_skill_of_sums(error: Floats, count: Floats, events: Floats) -> Floats:
     return 1 - _ratio(error * count, events * (count - events))
 
 
