@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from flared.config.settings import Settings
 from flared.domain.forecasts import Forecasts, ModelCard
-from flared.domain.targets import ALERT_TARGETS
+from flared.domain.targets import ALERT_TARGETS, SWPC_ISSUE_HOUR, SWPC_TARGETS
+from flared.domain.times import DAY, HOUR
 from flared.forecast.issuing import issue
 from flared.forecast.lineup import enabled_models, load_model
 from flared.plugin.models import Model
@@ -57,6 +58,21 @@ class Forecaster:
                     self._issue(name, cycle.snapshot)
                 except Exception:
                     log.exception("model %s failed", name)
+        self._issue_daily(cycle.issued_at)
+
+    def _issue_daily(self, now: int) -> None:
+        """From 22:00 until midnight, each model's forecast for SWPC's days, as of 22:00."""
+        issued_at = now // DAY * DAY + SWPC_ISSUE_HOUR * HOUR
+        done = {it.model for it in self._state.forecasts.latest(issued_at, issued_at, "daily")}
+        if now < issued_at or not (owed := [it for it in self.errors if it not in done]):
+            return
+        snapshot = Snapshot(self._state.observations.history(issued_at, issued_at), [issued_at])
+        for name in owed:
+            try:
+                forecasts = issue(name, self._model(name), snapshot, SWPC_TARGETS)
+                self._state.forecasts.save(issued_at, forecasts, "daily")
+            except Exception:
+                log.exception("model %s failed to issue its daily forecast", name)
 
     def _issue(self, name: str, snapshot: Snapshot) -> Forecasts:
         published = self._settings.forecast.targets
