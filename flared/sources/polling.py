@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from flared.config.settings import Settings
+from flared.domain.backoff import Backoff
 from flared.domain.errors import FlaredError
 from flared.domain.tables import Coverage, Records
 from flared.plugin.registry import Registry
 from flared.plugin.sources import Fault, Skipped, Source, SourceContext
-from flared.sources.backoff import Backoff
 from flared.sources.errors import retry_after
 from flared.store.state import State
 

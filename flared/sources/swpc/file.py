@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Generator, Mapping
 
+from flared.domain.backoff import Backoff
 from flared.domain.errors import DataError
 from flared.plugin.sources import Delivery, Fault, SourceContext
-from flared.sources.backoff import Backoff
 from flared.sources.download import UnchangedError, download, shown
 from flared.sources.errors import NoAnswerError, retry_after
 from flared.sources.parsed import Parsed

@@ -1,4 +1,4 @@
-"""How long to leave a failing server alone."""
+"""How long to leave a failing server or plugin alone."""
 
 from flared.domain.times import HOUR, MINUTE, Clock
 
