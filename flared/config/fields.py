@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
+from pydantic_settings import NoDecode
 
 from flared.domain.targets import FlareClass, Window
 from flared.domain.times import format_duration, format_time, parse_interval, parse_time
@@ -54,5 +55,6 @@ Interval = Annotated[int, _from_text(parse_interval), PlainSerializer(format_dur
 Time = Annotated[int, _from_text(parse_time), PlainSerializer(format_time)]
 ClassName = Annotated[FlareClass, _from_text(FlareClass.parse), PlainSerializer(str)]
 WindowName = Annotated[Window, _from_text(Window.parse), PlainSerializer(str)]
-ListenAddress = Annotated[Address, _from_text(Address.parse), PlainSerializer(str)]
+# Without NoDecode, a variable that holds a tuple is read as JSON.
+ListenAddress = Annotated[Address, NoDecode, _from_text(Address.parse), PlainSerializer(str)]
 Url = Annotated[str, AfterValidator(_check_url)]
