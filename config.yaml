@@ -19,10 +19,13 @@ sources:
   swpc:
     url: https://services.swpc.noaa.gov
     poll: 60s
+    # For one whole request.
+    timeout: 20s
   # Near-real-time SHARP keywords.
   jsoc:
     url: http://jsoc.stanford.edu
     poll: 4m
+    timeout: 90s
   archives:
     # One address in place of all of NOAA's archive hosts.
     mirror: null

@@ -52,7 +52,7 @@ def download(url: str, timeout: float, conditions: Mapping[str, str] | None = No
                 hooks={"response": _skip_redirect_body},
             ) as response:
                 body = _body(response)
-        except requests.RequestException as error:
+        except (requests.RequestException, ValueError) as error:
             if deadline.passed or isinstance(error, requests.Timeout):
                 raise too_slow from error
             kind = NoAnswerError if isinstance(error, requests.ConnectionError) else FeedError

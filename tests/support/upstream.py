@@ -52,7 +52,7 @@ class FakeUpstream(Upstream):
         super().__exit__(*details)
 
     def handle(self, request):
-        target = unquote(request.path)
+        target, request.released = unquote(request.path), self.released
         self.requests.append((target, dict(request.headers)))
         faults = [fault for text, fault in list(self.faults.items()) if text in target]
         if faults:
@@ -97,7 +97,7 @@ def edited(change):
 
 
 def hang(upstream, request):
-    upstream.released.wait()
+    request.released.wait()
 
 
 def hang_up(upstream, request):
@@ -108,9 +108,8 @@ def drip(start=b"HTTP/1.0 200 OK\r\n\r\n["):
     """Send ``start``, and then a space every 50 ms."""
 
     def fault(upstream, request):
-        released = upstream.released
         request.wfile.write(start)
-        while not released.wait(0.05):
+        while not request.released.wait(0.05):
             request.wfile.write(b" ")
 
     return fault

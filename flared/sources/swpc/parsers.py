@@ -39,8 +39,8 @@ _NEAR_ROLL_OVER = 2000
 def parse_flux(body: bytes) -> Parsed:
     """Minutes with a long-band flux. ``stamps`` has the dropouts too."""
     rows, skipped = read_rows(body, FluxRow)
-    if not rows:
-        raise DataError("the file has no rows")
+    if not any(BANDS[row.energy] == "long" for row in rows):
+        raise DataError("the file has no rows for the long band")
     minutes: dict[tuple[int, int], dict[str, Any]] = {}
     for row in rows:
         key = {"time": row.time_tag, "satellite": row.satellite}
