@@ -11,6 +11,7 @@ import typer
 
 from flared.cli.alerts import alerts
 from flared.cli.backup import backup, restore
+from flared.cli.demo import demo
 from flared.cli.doctor import doctor
 from flared.cli.forecast import forecast
 from flared.cli.import_ import import_
@@ -19,6 +20,7 @@ from flared.cli.replay import replay
 from flared.cli.run import run
 from flared.cli.shell import Invocation
 from flared.cli.train import train
+from flared.cli.verify import verify
 from flared.domain.errors import FlaredError
 
 app = typer.Typer(
@@ -29,11 +31,13 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(forecast)
+app.command()(demo)
 app.command("import")(import_)
 app.add_typer(alerts, name="alerts")
 app.command()(replay)
 app.command()(train)
 app.command()(recipes)
+app.command()(verify)
 app.command()(doctor)
 app.command()(backup)
 app.command()(restore)
@@ -65,6 +69,7 @@ def options(
 ) -> None:
     """Forecast solar flares, alert on them, and score the forecasts."""
     context.obj = Invocation(config)
+    context.with_resource(context.obj.resources)
 
 
 def main() -> None:
