@@ -19,7 +19,10 @@ def parse_duration(text: str) -> int:
     spelling = text.strip().lower()
     if not re.fullmatch(f"(?:{_TERM})+", spelling):
         raise ValueError("write a duration with a unit (s, m, h or d), such as 90s or 12m")
-    return round(sum(float(count) * _UNITS[unit] for count, unit in re.findall(_TERM, spelling)))
+    seconds = sum(float(count) * _UNITS[unit] for count, unit in re.findall(_TERM, spelling))
+    if seconds > 36500 * DAY:
+        raise ValueError("use a duration of at most 36500d")
+    return round(seconds)
 
 
 def parse_interval(text: str) -> int:
