@@ -4,15 +4,10 @@ from typing import Annotated
 
 import typer
 
-from flared.cli.shell import Invocation, parsed_by
-from flared.domain.times import parse_duration
+from flared.cli.options import duration_option
+from flared.cli.shell import Invocation
 
-FetchTimeout = Annotated[
-    int,
-    typer.Option(
-        metavar="DURATION", parser=parsed_by(parse_duration), help="How long to wait for the feeds."
-    ),
-]
+FetchTimeout = Annotated[int, duration_option("--timeout", "How long to wait for the feeds.")]
 
 
 def forecast(

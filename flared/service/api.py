@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Flask, Response, request
+from flask import Flask, Response, jsonify, request
 from prometheus_client.exposition import choose_encoder
 from werkzeug.exceptions import HTTPException
 
@@ -62,8 +62,9 @@ def create_app(station: Station, schedule: Schedule) -> Flask:
         return verdict("the store cannot be read; see the daemon's log")
 
     @app.errorhandler(HTTPException)
-    def refused(error: HTTPException) -> Reply:
-        return {"error": error.description, **mark}, error.code or 500
+    def refused(error: HTTPException) -> Response:
+        reply = jsonify({"error": error.description, **mark})
+        return Response(reply.data, error.code, error.get_headers(), mimetype=reply.mimetype)
 
     @app.after_request
     def label(response: Response) -> Response:

@@ -61,7 +61,7 @@ def _regions(regions: list[Outlook], targets: Targets) -> Iterator[RenderableTyp
     if shown:
         yield table
     if quiet := len(regions) - len(shown):
-        yield Text(f"Not shown: {quiet} unnumbered patches, each under {_NOTABLE:.0%}.")
+        yield Text(f"Unnumbered patches under {_NOTABLE:.0%}, not shown: {quiet}")
     if reasons.rows:
         yield _heading("Drivers")
         yield reasons

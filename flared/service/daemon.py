@@ -31,12 +31,11 @@ def serve(settings: Settings, registry: Registry, state: State, *, simulated: bo
     configure_logging(simulated=simulated)
     with ExitStack() as running:
         running.enter_context(daemon_lock(state.folder))
-        listener = server.bind(settings.http.listen)
         station = Station(settings, registry, state, simulated=simulated)
         schedule = Schedule()
         for job in station.jobs():
             schedule.add(job)
-        address = server.answer(create_app(station, schedule), listener)
+        address = server.answer(create_app(station, schedule), settings.http.listen)
         log.info("flared %s, with its state in %s", version("flared"), state.folder)
         log.info("models: %s; on %s", ", ".join(station.forecaster.errors), station.provider)
         log.info("listening on http://%s", address)

@@ -1,12 +1,10 @@
 """The HTTP server."""
 
 import errno
-import os
-import socket
 import threading
 from wsgiref.types import WSGIApplication
 
-import waitress
+from waitress.server import MultiSocketServer, create_server
 
 from flared.config.fields import Address
 from flared.domain.errors import ConfigError
@@ -15,34 +13,32 @@ _MAX_REQUEST_BYTES = 16 * 1024
 _IDLE_SECONDS = 30
 
 
-def bind(address: Address) -> socket.socket:
-    """Take the port. Requests wait there until ``answer`` is called."""
-    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+def answer(app: WSGIApplication, address: Address) -> Address:
+    """Serve in the background for the rest of the process's life. Returns the address taken."""
     try:
-        return socket.create_server(address, family=family)
-    except OSError as error:
-        problem = (
-            "the port is in use. Stop the program that holds it, or choose another port"
-            if error.errno == errno.EADDRINUSE
-            else f"{_reason(error)}. Use an address of this machine, with a port above 1023"
+        server = create_server(
+            app,
+            listen=str(address),
+            ident="flared",
+            channel_timeout=_IDLE_SECONDS,
+            max_request_header_size=_MAX_REQUEST_BYTES,
+            max_request_body_size=_MAX_REQUEST_BYTES,
+            asyncore_use_poll=True,
         )
-        raise ConfigError(f"http.listen: '{address}': {problem}.") from None
-
-
-def answer(app: WSGIApplication, listener: socket.socket) -> Address:
-    """Serve in the background for the rest of the process's life, and return the address."""
-    server = waitress.create_server(
-        app,
-        sockets=[listener],
-        ident="flared",
-        channel_timeout=_IDLE_SECONDS,
-        max_request_header_size=_MAX_REQUEST_BYTES,
-        max_request_body_size=_MAX_REQUEST_BYTES,
-        asyncore_use_poll=True,
-    )
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"http.listen: '{address}': {_problem(error)}.") from None
     threading.Thread(target=server.run, name="http", daemon=True).start()
-    return Address(*listener.getsockname()[:2])
+    # A name such as localhost may stand for several addresses.
+    host, port = (
+        server.effective_listen[0]
+        if isinstance(server, MultiSocketServer)
+        else server.getsockname()
+    )
+    return Address(host, int(port))
 
 
-def _reason(error: OSError) -> str:
-    return os.strerror(error.errno) if error.errno and error.errno > 0 else "the host is unknown"
+def _problem(error: OSError | ValueError) -> str:
+    if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+        return "the port is in use. Stop the program that holds it, or choose another port"
+    reason = error.strerror if isinstance(error, OSError) else "the host is unknown"
+    return f"{reason}. Use an address of this machine, with a port above 1023"

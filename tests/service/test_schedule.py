@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
+from flared.service.daemon import supervise
 from flared.service.schedule import STALL_SECONDS, Job, Schedule
 from tests.support import FakeClock
 from tests.support.webhook import eventually
@@ -108,3 +109,27 @@ def test_only_a_job_that_does_not_finish_is_stalled(schedule, monotonic, gate):
     tick_until(schedule, lambda: schedule.stalled() == ["stuck"])
     gate.set()
     tick_until(schedule, lambda: schedule.stalled() == [])
+
+
+def test_the_watchdog_is_fed_only_while_no_job_is_stuck(
+    schedule, monotonic, gate, service_manager, monkeypatch, caplog
+):
+    monkeypatch.setenv("NOTIFY_SOCKET", service_manager.address)
+    monkeypatch.setenv("WATCHDOG_USEC", "20000")
+    ticks, stop = [], threading.Event()
+    added(schedule, "stuck", 60, gate.wait)
+    added(schedule, "counter", 86400, lambda: None, wanted=lambda: ticks.append(1))
+    supervisor = threading.Thread(target=supervise, args=(schedule, stop))
+    supervisor.start()
+    try:
+        eventually(lambda: "WATCHDOG=1" in service_manager.heard())
+        monotonic.now += 2 * STALL_SECONDS
+        eventually(lambda: "stuck: stuck" in caplog.text)
+        pings, ticks[:] = len(service_manager.heard()), []
+        eventually(lambda: len(ticks) >= 5)
+        assert len(service_manager.heard()) == pings
+        gate.set()
+        eventually(lambda: len(service_manager.heard()) > pings)
+    finally:
+        stop.set()
+        supervisor.join()

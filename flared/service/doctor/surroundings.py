@@ -27,6 +27,9 @@ _SET_THE_CLOCK = "Synchronise the clock, for example with `timedatectl set-ntp t
 
 
 def daemon(address: Address) -> Findings:
+    if not address.port:
+        yield Finding("warning", "not checked, because http.listen takes any free port")
+        return
     with requests.Session() as session:
         session.trust_env = False
         try:
@@ -35,7 +38,7 @@ def daemon(address: Address) -> Findings:
                 for it in ("healthz", "readyz")
             ]
             faults = [it.json()["error"] for it in replies if not it.json()["ok"]]
-        except (requests.ConnectionError, requests.exceptions.InvalidURL):
+        except requests.ConnectionError:
             yield Finding("ok", f"not running at {address}")
         except (requests.RequestException, KeyError, TypeError):
             remedy = "Stop the program that holds the port, or change http.listen."

@@ -6,8 +6,20 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from flared.domain.alerts import Kind
 from flared.domain.targets import FlareClass
-from flared.service.metrics.families import counter, gauge
+from flared.service.metrics.families import Fields, counter, from_fields, gauge
 from flared.store.outbox import SinkHealth
+
+_QUEUE: Fields = {
+    "pending": (gauge, "pending_messages", "Messages that wait for delivery."),
+    "oldest_pending": (
+        gauge,
+        "oldest_pending_timestamp_seconds",
+        "When the queue's head was made.",
+    ),
+    "set_aside": (gauge, "set_aside_messages", "Messages that the sink refused for good."),
+    "delivered": (counter, "deliveries_total", "Messages delivered."),
+    "failed": (counter, "failures_total", "Failed attempts to deliver."),
+}
 
 
 def alert_metrics(active: Mapping[tuple[Kind, FlareClass], int]) -> Iterator[Metric]:
@@ -22,39 +34,6 @@ def alert_metrics(active: Mapping[tuple[Kind, FlareClass], int]) -> Iterator[Met
 
 
 def sink_metrics(sinks: list[SinkHealth]) -> Iterator[Metric]:
-    yield gauge(
-        "flared_sink_up",
-        "0 if the last attempt to deliver failed.",
-        "sink",
-        {it.name: it.last_error is None for it in sinks},
-    )
-    yield gauge(
-        "flared_sink_pending_messages",
-        "Messages that wait for delivery.",
-        "sink",
-        {it.name: it.pending for it in sinks},
-    )
-    yield gauge(
-        "flared_sink_oldest_pending_timestamp_seconds",
-        "When the oldest waiting message was made.",
-        "sink",
-        {it.name: it.oldest_pending for it in sinks},
-    )
-    yield gauge(
-        "flared_sink_set_aside_messages",
-        "Messages that the sink refused for good.",
-        "sink",
-        {it.name: it.set_aside for it in sinks},
-    )
-    yield counter(
-        "flared_sink_deliveries_total",
-        "Messages delivered.",
-        "sink",
-        {it.name: it.delivered for it in sinks},
-    )
-    yield counter(
-        "flared_sink_failures_total",
-        "Failed attempts to deliver.",
-        "sink",
-        {it.name: it.failed for it in sinks},
-    )
+    working = {it.name: it.last_error is None for it in sinks}
+    yield gauge("flared_sink_up", "0 if the last attempt to deliver failed.", "sink", working)
+    yield from from_fields("sink", {it.name: it for it in sinks}, _QUEUE)

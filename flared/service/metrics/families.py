@@ -1,11 +1,13 @@
 """Metric families from plain values. A value of None gives no series, and never a zero."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 Values = Mapping[str, float | None]
+# For each attribute of a record: ``gauge`` or ``counter``, the end of its name, and its meaning.
+Fields = Mapping[str, tuple[Callable[[str, str, str, Values], Metric], str, str]]
 _Family = TypeVar("_Family", GaugeMetricFamily, CounterMetricFamily)
 
 
@@ -15,6 +17,13 @@ def gauge(name: str, meaning: str, label: str, values: Values) -> GaugeMetricFam
 
 def counter(name: str, meaning: str, label: str, values: Values) -> CounterMetricFamily:
     return _filled(CounterMetricFamily(name, meaning, labels=[label]), values)
+
+
+def from_fields(label: str, records: Mapping[str, object], fields: Fields) -> Iterator[Metric]:
+    """``flared_<label>_<suffix>`` for each field, with a series for each record."""
+    for field, (family, suffix, meaning) in fields.items():
+        values = {name: getattr(record, field) for name, record in records.items()}
+        yield family(f"flared_{label}_{suffix}", meaning, label, values)
 
 
 def _filled(family: _Family, values: Values) -> _Family:

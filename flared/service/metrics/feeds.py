@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from prometheus_client.core import Metric
 
-from flared.service.metrics.families import counter, gauge
+from flared.service.metrics.families import Fields, counter, from_fields, gauge
 from flared.sources.polling import Poller
 
-# The field of ``FeedHealth`` behind each metric.
-_HEALTH = {
+_HEALTH: Fields = {
     "newest": (gauge, "newest_timestamp_seconds", "The time of the feed's newest record."),
     "stale_after": (gauge, "stale_after_seconds", "The age at which that record is stale."),
     "last_success": (gauge, "last_success_timestamp_seconds", "When a fetch last worked."),
@@ -33,9 +32,7 @@ def source_metrics(pollers: list[Poller], now: float) -> Iterator[Metric]:
         "source",
         {name: it.is_stale(now) for name, it in feeds.items()},
     )
-    for field, (family, suffix, meaning) in _HEALTH.items():
-        values = {name: getattr(it, field) for name, it in feeds.items()}
-        yield family(f"flared_source_{suffix}", meaning, "source", values)
+    yield from from_fields("source", feeds, _HEALTH)
 
 
 def flux_metrics(flux: Mapping[str, float]) -> Iterator[Metric]:

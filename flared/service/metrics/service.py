@@ -7,9 +7,15 @@ from pathlib import Path
 
 from prometheus_client.core import GaugeMetricFamily, InfoMetricFamily, Metric
 
-from flared.service.metrics.families import counter, gauge
+from flared.service.metrics.families import Fields, counter, from_fields, gauge
 from flared.service.schedule import Job
 from flared.store.folder import database_bytes
+
+_RUNS: Fields = {
+    "seconds": (gauge, "duration_seconds", "How long the task's last run took."),
+    "runs": (counter, "runs_total", "Finished runs."),
+    "failures": (counter, "failures_total", "Failed runs."),
+}
 
 
 def build_metrics(version: str, provider: str, *, simulated: bool) -> Iterator[Metric]:
@@ -31,24 +37,9 @@ def model_metrics(errors: Mapping[str, str | None], official: str) -> Iterator[M
 
 def job_metrics(jobs: list[Job]) -> Iterator[Metric]:
     # Prometheus keeps the label ``job`` for its own scrape jobs.
-    yield gauge(
-        "flared_task_up",
-        "0 if the task's last run failed.",
-        "task",
-        {it.name: it.error is None for it in jobs},
-    )
-    yield gauge(
-        "flared_task_duration_seconds",
-        "How long the task's last run took.",
-        "task",
-        {it.name: it.seconds for it in jobs},
-    )
-    yield counter(
-        "flared_task_runs_total", "Finished runs.", "task", {it.name: it.runs for it in jobs}
-    )
-    yield counter(
-        "flared_task_failures_total", "Failed runs.", "task", {it.name: it.failures for it in jobs}
-    )
+    working = {it.name: it.error is None for it in jobs}
+    yield gauge("flared_task_up", "0 if the task's last run failed.", "task", working)
+    yield from from_fields("task", {it.name: it for it in jobs}, _RUNS)
 
 
 def store_metrics(folder: Path) -> Iterator[Metric]:
