@@ -13,6 +13,7 @@ from flared.cli.alerts import alerts
 from flared.cli.backup import backup, restore
 from flared.cli.demo import demo
 from flared.cli.doctor import doctor
+from flared.cli.evaluate import evaluate
 from flared.cli.forecast import forecast
 from flared.cli.import_ import import_
 from flared.cli.recipes import recipes
@@ -36,6 +37,7 @@ app.command("import")(import_)
 app.add_typer(alerts, name="alerts")
 app.command()(replay)
 app.command()(train)
+app.command()(evaluate)
 app.command()(recipes)
 app.command()(verify)
 app.command()(doctor)

@@ -49,8 +49,9 @@ def replay(
         typer.echo("The store has no flare list for this period: see flared import.", err=True)
     for name, model in models.items():
         if (seen := model.card.trained_on) and seen[0] <= last and first <= seen[1]:
+            start, end = (format_time(it)[:10] for it in seen)
             typer.echo(
-                f"{name} was trained on {format_time(seen[0])[:10]} to {format_time(seen[1])[:10]}, "
+                f"{name} was trained on {start} to {end}, "
                 "so these rows are no test of its skill: see flared evaluate.",
                 err=True,
             )

@@ -4,9 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flared.domain.arrays import Floats
+from flared.domain.times import parse_time
 
 SWPC_LONG_FACTOR = 0.7
 SWPC_SHORT_FACTOR = 0.85
+
+# About when SWPC's classes and forecasts changed to the true scale, with GOES-16.
+TRUE_SCALE_SINCE = parse_time("2020-01-01")
 
 
 def true_flux(flux: ArrayLike, factor: ArrayLike = 1.0) -> Floats:

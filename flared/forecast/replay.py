@@ -36,7 +36,7 @@ def replay(
 
 
 def write_csv(tables: Iterator[pa.Table], path: Path) -> int:
-    """Write forecast rows, and return how many. An existing file stays until the new one is whole."""
+    """Write forecast rows; return how many. An existing file stays until the new one is whole."""
     # A pipe or a device cannot be replaced.
     staged = path if path.exists() and not path.is_file() else path.with_name(f".{path.name}.part")
     count = 0

@@ -8,7 +8,7 @@ from flared.plugin.steps import Arrays, Step, Transform
 
 
 class Interpolate(Step):
-    """Straight lines across gaps, and the nearest value at the ends. An empty channel stays empty."""
+    """Straight lines across gaps, and the nearest value at the ends. Empty channels stay empty."""
 
     def prepare(self, shape: tuple[int, ...], learnt: Arrays, runtime: Runtime) -> Transform:
         return _interpolate

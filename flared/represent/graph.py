@@ -16,7 +16,7 @@ class GraphBuilder:
     input = "input"
 
     def __init__(self, *sample_shape: int) -> None:
-        self._shape = ["batch", *sample_shape]
+        self._shape: list[str | int] = ["batch", *sample_shape]
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 

@@ -17,7 +17,7 @@ _VARIANCE_FLOOR = 1e-10
 
 @dataclass(frozen=True)
 class Intervals(Step):
-    """The mean, deviation and slope over random intervals: shaped (intervals, 3) for each sample."""
+    """The mean, deviation and slope over random intervals: shaped (samples, intervals, 3)."""
 
     per_channel: int = 32
     min_length: int = 3

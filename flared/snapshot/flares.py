@@ -22,7 +22,7 @@ class FlareIndex:
             for it in (flares, regions)
         )
         listed = flare_rows >= 0
-        states = flares.iloc[flare_rows[listed]][["peak", "flux"]].assign(
+        states = flares.iloc[flare_rows[listed]][["start", "peak", "end", "flux"]].assign(
             noaa=take(regions["noaa"].to_numpy(), region_rows[listed], 0),
             since=since[listed],
             until=until[listed],
@@ -49,6 +49,7 @@ class FlareIndex:
                 "sample": sample[known],
                 "age": time[known] - peak[state],
                 "flux": self._states["flux"].to_numpy()[state],
+                "duration": (self._states["end"] - self._states["start"]).to_numpy()[state],
                 "noaa": self._states["noaa"].to_numpy()[state],
             },
             copy=False,

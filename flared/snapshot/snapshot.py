@@ -33,6 +33,10 @@ class Snapshot:
         self.issue_times: Ints = np.asarray(issue_times, np.int64)
         self._history = history
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Without the indexes, which another thread may be building.
+        return Snapshot, (self._history, self.issue_times)
+
     @cached_property
     def disks(self) -> pd.DataFrame:
         """One sample for each issue time, with the same columns as ``regions``."""
@@ -86,7 +90,10 @@ class Snapshot:
         return self._flux.means(self.issue_times, band, steps, cadence)
 
     def flares(self, max_age: int) -> pd.DataFrame:
-        """Columns ``sample`` (an issue time's index), ``age``, ``flux`` and ``noaa`` (or 0)."""
+        """Columns ``sample`` (an issue time's index), ``age``, ``flux``, ``duration`` and ``noaa``.
+
+        ``age`` is the time since the peak, and ``noaa`` is 0 for a flare without a region.
+        """
         _check_reach("flares", max_age, lookback.MAX_FLARE_AGE)
         return self._flares.recent(self.issue_times, max_age)
 

@@ -1,20 +1,24 @@
 """The faults of live feeds, put into clean history, to train and test with."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from flared.domain.arrays import Floats, Ints
 from flared.domain.history import History
 from flared.domain.sharp import CADENCE, JSOC_KEYWORDS
 from flared.domain.times import DAY, HOUR
+from flared.snapshot.indexes import within
+from flared.snapshot.snapshot import Snapshot
 
 Fault = Callable[[History, np.random.Generator], History]
 
 
 def late_regions(history: History, random: np.random.Generator) -> History:
-    """Flares get their region from an hour to three days after their peak, and one in five never."""
+    """Flares get their region an hour to three days after their peak, and one in five never."""
     numbers = history.flare_regions
     delay = np.exp(random.uniform(np.log(HOUR), np.log(3 * DAY), len(numbers))).astype(np.int64)
     late = numbers.assign(received_at=np.maximum(numbers["received_at"], numbers["time"] + delay))
@@ -62,23 +66,49 @@ def no_flares(history: History, random: np.random.Generator) -> History:
     return replace(history, flares=history.flares.iloc[:0], coverage=history.coverage.iloc[:0])
 
 
-def with_faults(history: History, faults: Iterable[Fault], random: np.random.Generator) -> History:
-    for fault in faults:
-        history = fault(history, random)
-    return history
-
-
-def new_install(history: History, started: int) -> History:
-    """What a daemon would know if it had started then, with the feeds' week of flares."""
-    since = started - 7 * DAY
-
-    def lately(records: pd.DataFrame) -> pd.DataFrame:
-        return records[records["time"] >= since]
-
-    coverage = history.coverage[history.coverage["end"] > since]
-    return replace(
-        history,
-        flares=lately(history.flares),
-        flare_regions=lately(history.flare_regions),
-        coverage=coverage.assign(start=np.maximum(coverage["start"], since)),
+def flare_outages(history: History, random: np.random.Generator) -> History:
+    """Every ten days, the flare list is lost for anything from two hours to four days."""
+    period = 10 * DAY
+    pieces = [
+        {
+            **row,
+            "start": max(row["start"], int(start + lost)),
+            "end": min(row["end"], start + period),
+        }
+        for row in history.coverage.to_dict("records")
+        for start in range(row["start"] // period * period, row["end"], period)
+        for lost in [np.exp(random.uniform(np.log(2 * HOUR), np.log(4 * DAY)))]
+    ]
+    coverage = pd.DataFrame(pieces, columns=history.coverage.columns).astype(
+        history.coverage.dtypes
     )
+    coverage = coverage[coverage["start"] < coverage["end"]]
+    listed = within(history.flares["time"].to_numpy(), *coverage[["start", "end"]].to_numpy().T)[1]
+    return replace(history, flares=history.flares.iloc[np.unique(listed)], coverage=coverage)
+
+
+class NewInstall(Snapshot):
+    """At each issue time, what a daemon that had just started would know: a week of flares."""
+
+    def flares(self, max_age: int) -> pd.DataFrame:
+        return super().flares(min(max_age, 7 * DAY))
+
+    def region_flares(self, max_age: int) -> pd.DataFrame:
+        return super().region_flares(min(max_age, 7 * DAY))
+
+    def flare_coverage(self, ages: ArrayLike) -> Floats:
+        return super().flare_coverage(np.minimum(ages, 7 * DAY))
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A way in which live data fall short of the archive."""
+
+    faults: Sequence[Fault] = ()
+    new_install: bool = False
+
+    def snapshot(self, history: History, times: Ints, seed: int = 0) -> Snapshot:
+        random = np.random.default_rng([seed, times[0]])
+        for fault in self.faults:
+            history = fault(history, random)
+        return (NewInstall if self.new_install else Snapshot)(history, times)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from flared.domain.arrays import Ints, Mask
+from flared.domain.arrays import Floats, Ints, Mask
 from flared.domain.forecasts import (
     CLIMATOLOGY,
     HISTORY,
@@ -15,10 +15,11 @@ from flared.domain.forecasts import (
     Prediction,
 )
 from flared.domain.targets import Targets
-from flared.models.consensus.activity import Exposure
+from flared.models.consensus.activity import Exposure, Features
 from flared.models.consensus.disk_features import disk_features, region_totals
-from flared.models.consensus.network import RateNetwork
-from flared.models.consensus.region_features import Features, region_features
+from flared.models.consensus.drivers import disk_drivers, region_drivers
+from flared.models.consensus.network import EXPLAINED, RateNetwork
+from flared.models.consensus.region_features import region_features
 from flared.models.folder import ModelFolder
 from flared.models.manifest import ConsensusManifest
 from flared.models.probability import strongest_region
@@ -33,25 +34,26 @@ class Evidence:
     regions: Features
     disk: Features
     issues: Ints
+    numbered: Mask
     has_sharp: Mask
     has_history: Mask
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
         exposure = Exposure(snapshot)
-        disk = disk_features(snapshot, exposure)
         return cls(
             region_features(snapshot, exposure),
-            disk,
+            disk_features(snapshot, exposure),
             snapshot.region_issues,
+            (snapshot.regions["noaa"] != "").to_numpy(bool),
             snapshot.has_sharp(),
-            np.isfinite(disk["flares.c.12h"]),
+            exposure.is_current,
         )
 
-    @property
-    def has_regions(self) -> Mask:
-        """For each issue time, whether enough is known to say which regions matter."""
-        return self.has_sharp | self.has_history
+    def disk_with(self, region_rates: Floats) -> Features:
+        """The disk's features, with what its regions add up to."""
+        known = self.has_sharp | self.has_history
+        return self.disk | region_totals(region_rates, self.issues, self.numbered, known)
 
 
 class Consensus:
@@ -65,20 +67,29 @@ class Consensus:
     def predict(self, snapshot: Snapshot, targets: Targets) -> Prediction:
         evidence = Evidence.of(snapshot)
         issues = evidence.issues
-        region_rates = self._region.parameters(self._region.inputs(evidence.regions))
-        totals = region_totals(region_rates, issues, evidence.has_regions)
-        disk_rates = self._disk.parameters(self._disk.inputs(evidence.disk | totals))
+        region_inputs = self._region.inputs(evidence.regions)
+        region_rates = self._region.parameters(region_inputs)
+        disk_inputs = self._disk.inputs(evidence.disk_with(region_rates))
 
-        region_basis = _basis(
-            np.isfinite(evidence.regions["field.age"]), evidence.has_history[issues]
-        )
+        has_field = np.isfinite(evidence.regions["field.age"])
+        region_basis = _basis(has_field, evidence.has_history[issues])
         regions = self._region.probability(region_rates, targets)
         regions[region_basis == CLIMATOLOGY] = np.nan
-        disk = self._disk.probability(disk_rates, targets)
+        disk = self._disk.probability(self._disk.parameters(disk_inputs), targets)
         disk = np.maximum(disk, strongest_region(regions, issues, len(disk)))
+
+        m_chance = self._region.probability(region_rates, EXPLAINED)[:, 0, 0]
         return Prediction(
-            Answers(disk, _basis(evidence.has_sharp, evidence.has_history).tolist()),
-            Answers(regions, region_basis.tolist()),
+            disk=Answers(
+                disk,
+                _basis(evidence.has_sharp, evidence.has_history).tolist(),
+                disk_drivers(snapshot, evidence.disk, m_chance, self._disk.effects(disk_inputs)),
+            ),
+            regions=Answers(
+                regions,
+                region_basis.tolist(),
+                region_drivers(snapshot, evidence.regions, self._region.effects(region_inputs)),
+            ),
         )
 
 

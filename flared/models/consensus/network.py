@@ -8,9 +8,9 @@ import numpy as np
 
 from flared.domain.arrays import Floats
 from flared.domain.errors import ModelError
-from flared.domain.targets import Targets
+from flared.domain.targets import NEXT_DAY, Targets
+from flared.models.consensus.activity import Features
 from flared.models.consensus.rates import SLOPES, SPANS, chance, expected_flares
-from flared.models.consensus.region_features import Features
 from flared.models.folder import ModelFolder
 from flared.models.manifest import RateNetworkEntry
 from flared.models.pipeline import under
@@ -20,6 +20,9 @@ from flared.preprocess.conditional import ConditionalMeans
 
 # Beyond this many deviations, a feature is more likely wrong than telling.
 _CLIP = 5.0
+
+# The forecast that drivers are measured on.
+EXPLAINED = Targets.of(["M1"], [NEXT_DAY])
 
 
 def as_matrix(features: Features, names: Sequence[str]) -> Floats:
@@ -66,3 +69,20 @@ class RateNetwork:
 
     def probability(self, parameters: Floats, targets: Targets) -> Floats:
         return bounded(chance(expected_flares(parameters, targets), self.dispersion))
+
+    def effects(self, inputs: Floats) -> dict[str, Floats]:
+        """For each topic, by how much it moves the logarithm of the expected number of flares,
+        compared with typical values. A topic that is wholly unknown has no effect to report."""
+        topics = np.array(list(map(topic, self.features)))
+
+        def log_expected(values: Floats) -> Floats:
+            return np.log(expected_flares(self.parameters(values), EXPLAINED)[:, 0, 0])
+
+        actual, effects = log_expected(inputs), {}
+        for place, name in enumerate(np.unique(topics), start=len(topics)):
+            typical = inputs.copy()
+            typical[:, np.flatnonzero(topics == name)] = 0
+            effects[str(name)] = np.where(
+                inputs[:, place] < 0.999, actual - log_expected(typical), 0
+            )
+        return effects

@@ -1,18 +1,14 @@
-"""What the model knows of each region. An unknown feature is NaN."""
+"""What the model knows of each region. A feature is named ``topic.detail``; unknown is NaN."""
 
 import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Floats
 from flared.domain.times import DAY, HOUR
-from flared.models.consensus.activity import Exposure, by_age, fading, log_rate
+from flared.models.consensus.activity import WEEK, Exposure, Features, by_age, fading, log_rate
 from flared.snapshot.snapshot import Snapshot
 from flared.snapshot.summaries import DEGREES_PER_SECOND
 
-Features = dict[str, Floats]
-
-# A new install knows a week, so a region's history reaches no further than it can.
-HISTORY = 7 * DAY
 _TIMESCALES = {"6h": 6 * HOUR, "1d": DAY, "4d": 4 * DAY}
 
 # For each keyword that spans orders of magnitude, the size below which it is noise.
@@ -27,11 +23,13 @@ _FLOORS = {
 }
 _LEVELS = ("R_VALUE", "MEANGAM", "MEANGBT", "MEANGBZ", "MEANGBH", "MEANSHR")
 _TRENDS = ("USFLUX", "TOTUSJH", "TOTPOT", "ABSNJZH", "R_VALUE")
+# Spans of 12-minute steps, counted back from the newest of two days.
+_EARLIER = {"2h": slice(-15, -8), "6h": slice(-40, -25), "24h": slice(-128, -113), "45h": slice(30)}
 
 # McIntosh's three letters, in order of complexity.
-_ZURICH = {"A": 0, "H": 0.5, "B": 1, "C": 2, "D": 3, "E": 4, "F": 5}
+_ZURICH: dict[str, float] = {"A": 0, "H": 0.5, "B": 1, "C": 2, "D": 3, "E": 4, "F": 5}
 _PENUMBRA = {"x": 0, "r": 1, "s": 1.5, "a": 2, "h": 2.5, "k": 4}
-_COMPACTNESS = {"x": 0, "o": 1, "i": 2, "c": 3}
+_COMPACTNESS: dict[str, float] = {"x": 0, "o": 1, "i": 2, "c": 3}
 
 
 def region_features(snapshot: Snapshot, exposure: Exposure) -> Features:
@@ -53,11 +51,13 @@ def _field(snapshot: Snapshot) -> Features:
     keywords = [*_FLOORS, *_LEVELS]
     last_hour = _mean(snapshot.sharp(keywords, 5))
     features = {f"field.{it}": _scaled(it, last_hour[:, i]) for i, it in enumerate(keywords)}
-    day = snapshot.sharp(_TRENDS, 125)
-    for name, steps in {"6h": slice(85, 100), "24h": slice(0, 15)}.items():
-        for keyword, earlier in zip(_TRENDS, _mean(day[:, :, steps]).T, strict=True):
-            change = features[f"field.{keyword}"] - _scaled(keyword, earlier)
+    for keyword, values in zip(_TRENDS, snapshot.sharp(_TRENDS, 240).swapaxes(0, 1), strict=True):
+        for name, steps in _EARLIER.items():
+            change = features[f"field.{keyword}"] - _scaled(keyword, _mean(values[:, steps]))
             features[f"growth.{keyword}.{name}"] = np.tanh(change)
+        lately = _scaled(keyword, values[:, -35:])
+        restlessness = _mean(np.abs(lately[:, 5:] - lately[:, :-5]))
+        features[f"growth.{keyword}.hourly"] = np.log(restlessness + 0.01)
     features["field.strong_neutral_line"] = np.maximum(features["field.R_VALUE"] - 3.5, 0)
     features["field.age"] = snapshot.sharp_age() / DAY
     return features
@@ -103,6 +103,7 @@ def _spots(snapshot: Snapshot) -> Features:
 def _position(snapshot: Snapshot) -> Features:
     longitude = snapshot.regions["longitude"].to_numpy()
     features = {"position.foreshortening": np.minimum(np.abs(longitude) / 90, 1) ** 2}
+    features["position.latitude"] = snapshot.regions["latitude"].abs().to_numpy()
     features["position.east_limb"] = np.clip((-50 - longitude) / 30, 0, 1)
     for days in (0.5, 1.5, 2.5, 5):
         then = longitude + days * DAY * DEGREES_PER_SECOND
@@ -111,31 +112,31 @@ def _position(snapshot: Snapshot) -> Features:
 
 
 def _flaring(snapshot: Snapshot, exposure: Exposure, known: Features) -> Features:
-    count, issues = len(snapshot.regions), snapshot.region_issues
-    flares = snapshot.flares(HISTORY)
-    own = by_age(snapshot.region_flares(HISTORY), count)
-    nobodys = by_age(flares[flares["noaa"] == 0], len(snapshot.issue_times))
+    count, issues = len(snapshot.issue_times), snapshot.region_issues
+    flares = snapshot.flares(WEEK)
+    own = by_age(snapshot.region_flares(WEEK), len(issues), "small", "c", "c5", "m", "power")
+    nobodys = by_age(flares[flares["noaa"] == 0], count, "c", "power")
     share = _share_of_unnumbered(snapshot, own["c"] @ fading(2 * DAY), known)
+    likely_power = own["power"] + share[:, None] * nobodys["power"][issues]
+    lacks_small = snapshot.flare_list_floor()[issues] > 1e-6
     features = {}
     for name, timescale in _TIMESCALES.items():
-        kernel = fading(timescale, HISTORY)
-        days = exposure.days(kernel)[issues]
-        for measure, sums in own.items():
-            features[f"flares.{measure}.{name}"] = log_rate(sums, kernel, days)
-        likely = own["power"] @ kernel + share * (nobodys["power"] @ kernel)[issues]
-        features[f"flares.likely_power.{name}"] = np.log((likely + 0.3) / days)
-        features[f"context.unnumbered.{name}"] = log_rate(nobodys["c"], kernel, 1.0)[
-            issues
-        ] - np.log(days)
-    partial_list = snapshot.flare_list_floor()[issues] > 1e-6
-    for name in _TIMESCALES:
-        features[f"flares.small.{name}"][partial_list] = np.nan
-    kernel = fading(2 * DAY, HISTORY)
-    everyones = by_age(flares, len(snapshot.issue_times))["c"]
-    features["context.disk"] = log_rate(everyones, kernel, exposure.days(kernel))[issues]
-    active = own["c"] + own["small"] > 0
-    oldest = active.shape[1] - np.argmax(active[:, ::-1], axis=1)
-    features["flares.for_how_long"] = np.where(active.any(axis=1), oldest, 0) + 0 * days
+        kernel = fading(timescale)
+        days = exposure.days(kernel)
+        for measure, sums in {**own, "likely_power": likely_power}.items():
+            features[f"flares.{measure}.{name}"] = log_rate(sums, kernel, days[issues])
+        features[f"flares.small.{name}"][lacks_small] = np.nan
+        features[f"context.unnumbered.{name}"] = log_rate(nobodys["c"], kernel, days)[issues]
+    kernel = fading(1.5 * HOUR)
+    features["flares.likely_power.90m"] = log_rate(
+        likely_power, kernel, exposure.days(kernel)[issues]
+    )
+    kernel = fading(2 * DAY)
+    disk = log_rate(by_age(flares, count, "c")["c"], kernel, exposure.days(kernel))[issues]
+    features["context.disk"] = disk
+    # Without a position, a long record of flaring is the best sign that the limb is near.
+    oldest = ((own["c"] + own["small"] > 0) * np.arange(own["c"].shape[1])).max(axis=1)
+    features["flares.for_how_long"] = np.where(np.isnan(disk), np.nan, oldest)
     return features
 
 

@@ -34,7 +34,7 @@ class NetworkSettings(Section):
 class Examples:
     """``labels`` are shaped (samples, classes, windows), with NaN where unknown.
 
-    ``seen`` is the share of each sample's flares that its labels can see.
+    ``seen``, shaped (samples, classes), is the share of flares that the labels can see.
     """
 
     inputs: Floats
@@ -58,12 +58,17 @@ def fit_network(examples: Examples, settings: NetworkSettings, seed: int) -> byt
 
 
 def loss_gradient(
-    parameters: Floats, labels: Floats, spans: Floats, sizes: Floats, dispersion: float
+    parameters: Floats,
+    labels: Floats,
+    seen: Floats,
+    spans: Floats,
+    sizes: Floats,
+    dispersion: float,
 ) -> Floats:
     """The gradient in ``parameters`` of each sample's log loss, summed over its known labels."""
     rates, slopes = np.split(np.exp(np.minimum(parameters, 8)), [SPANS], axis=1)
     totals = rates @ spans
-    expected = np.exp(-slopes @ sizes)[:, :, None] * totals[:, None, :] + 1e-12
+    expected = (seen * np.exp(-slopes @ sizes))[:, :, None] * totals[:, None, :] + 1e-12
     hazard = dispersion * np.log1p(expected / dispersion)
     by_hazard = np.nan_to_num(1 + labels / np.expm1(-hazard))
     by_log_expected = by_hazard * expected / (1 + expected / dispersion)
@@ -84,7 +89,6 @@ def _descend(
 ) -> list[Floats]:
     count, width = examples.inputs.shape
     spans, sizes = exposure(examples.targets).astype("f4"), depth(examples.targets).astype("f4")
-    thinning = np.outer(np.log(examples.seen), mixing[0]).astype("f4")
     weights = [
         random.normal(0, 0.5 / np.sqrt(width), (width, settings.hidden)).astype("f4"),
         random.normal(0, 0.5, settings.hidden).astype("f4"),
@@ -99,9 +103,14 @@ def _descend(
         rows = random.integers(count, size=_BATCH)
         inputs = examples.inputs[rows]
         hidden = np.tanh(inputs @ first + first_bias)
-        parameters = (hidden @ second + inputs @ direct) @ mixing + bias + thinning[rows]
+        parameters = (hidden @ second + inputs @ direct) @ mixing + bias
         by_output = loss_gradient(
-            parameters, examples.labels[rows], spans, sizes, settings.dispersion
+            parameters,
+            examples.labels[rows],
+            examples.seen[rows],
+            spans,
+            sizes,
+            settings.dispersion,
         ) / (_BATCH * spans.shape[1])
         by_unmixed = by_output @ mixing.T
         by_hidden = (by_unmixed @ second.T) * (1 - hidden**2)

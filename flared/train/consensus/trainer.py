@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from flared.domain.arrays import Floats, Ints, Mask
 from flared.domain.errors import ModelError
 from flared.domain.targets import Targets
 from flared.domain.times import DAY
 from flared.forecast.batches import batches
-from flared.models.consensus.disk_features import region_totals
+from flared.models.consensus.activity import Features
 from flared.models.consensus.model import Evidence
-from flared.models.consensus.network import RateNetwork, as_matrix, network_inputs, topic
-from flared.models.consensus.region_features import Features
+from flared.models.consensus.network import RateNetwork, as_matrix, network_inputs
 from flared.models.folder import ModelFolder
 from flared.models.manifest import ConsensusManifest, RateNetworkEntry
 from flared.preprocess.conditional import ConditionalMeans
@@ -38,10 +38,12 @@ _FAULTS = {
     faults.merged_patches: 0.2,
     faults.no_sharp: 0.25,
     faults.no_summaries: 0.5,
+    faults.flare_outages: 0.3,
     faults.no_flares: 0.12,
 }
 _STRETCH = 30 * DAY
-_NEW_INSTALLS = 0.15
+_WELL_KEPT = 0.9
+_NEW_INSTALLS = 0.3
 _FILLER_SAMPLES = 30_000
 
 
@@ -55,16 +57,12 @@ class _Batch:
 
     @classmethod
     def of(cls, snapshot: Snapshot, outcomes: Outcomes) -> Self:
-        # Before 2003 only half of the flares have a region. Knowing that keeps those years from
-        # teaching that regions are quiet.
-        listed = outcomes.flares[outcomes.flares["flux"] >= 3e-6]
-        share = ((listed["noaa"] > 0).sum() + 45) / (len(listed) + 50)
         return cls(
             snapshot.issue_times,
             Evidence.of(snapshot),
             outcomes.labels(snapshot.disks, TARGETS).astype(np.float32),
             outcomes.labels(snapshot.regions, TARGETS).astype(np.float32),
-            np.full(len(snapshot.regions), min(share / 0.9, 1)),
+            np.tile(_numbered_share(outcomes.flares), (len(snapshot.regions), 1)),
         )
 
 
@@ -83,8 +81,8 @@ class ConsensusTrainer:
             for stretch in np.split(batch, np.flatnonzero(np.diff(batch // _STRETCH)) + 1):
                 random = np.random.default_rng([recipe.seed, stretch[0]])
                 chosen = [fault for fault, odds in _FAULTS.items() if random.random() < odds]
-                faulty = faults.with_faults(history, chosen, random)
-                self._batches.append(_Batch.of(Snapshot(faulty, stretch), outcomes))
+                condition = faults.Condition(chosen, new_install=random.random() < _NEW_INSTALLS)
+                self._batches.append(_Batch.of(condition.snapshot(history, stretch), outcomes))
             advance(len(batch))
         self.sample_times = times
 
@@ -106,13 +104,9 @@ class ConsensusTrainer:
         )
         features = _joined([_with_totals(it.evidence, region) for it in parts])
         wanted = np.concatenate([inside(it.times) for it in parts])
-        new = np.random.default_rng(self._recipe.seed).random(len(wanted)) < _NEW_INSTALLS
-        for name in features:
-            if topic(name) == "past":
-                features[name] = np.where(new, np.nan, features[name])
         labels = np.concatenate([it.disk_labels for it in parts])
         disk, disk_graph = self._network(
-            features, labels, np.ones(len(wanted)), wanted, self._recipe.disk
+            features, labels, np.ones(labels.shape[:2], np.float32), wanted, self._recipe.disk
         )
         networks = {"region": region, "disk": disk}
         entries = {
@@ -154,8 +148,23 @@ class ConsensusTrainer:
 
 def _with_totals(evidence: Evidence, region: RateNetwork) -> Features:
     rates = region.parameters(region.inputs(evidence.regions))
-    return evidence.disk | region_totals(rates, evidence.issues, evidence.has_regions)
+    return evidence.disk_with(rates)
 
 
 def _joined(parts: list[Features]) -> Features:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _numbered_share(flares: pd.DataFrame) -> Floats:
+    """For each class, the share of flares with a region, relative to a well-kept list's.
+
+    Before 2003 only half have one. Knowing that keeps those years from teaching that regions are
+    quiet. A class with few flares leans on the next weaker one.
+    """
+    shares, share = [], _WELL_KEPT
+    for flare_class in TARGETS.classes:
+        numbered = flares["noaa"][flares["flux"] >= flare_class.flux] > 0
+        share = (numbered.sum() + 10 * share) / (len(numbered) + 10)
+        shares.append(min(share / _WELL_KEPT, 1))
+        share += 0.15 * (1 - share)
+    return np.array(shares, np.float32)

@@ -1,0 +1,1 @@
+"""Testing models on periods after those that they were trained on."""

@@ -1,0 +1,85 @@
+"""What is put to the test: recipes, which are refitted for each fold, and finished models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from flared.domain.arrays import Ints
+from flared.domain.errors import ModelError
+from flared.domain.forecasts import Scope
+from flared.domain.targets import FlareClass
+from flared.models.folder import ModelFolder
+from flared.models.loading import serve
+from flared.plugin.models import Model
+from flared.train.recipe import Recipe
+from flared.train.training import GAP, alert_thresholds, trainer_for
+from flared.train.workshop import Workshop
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A test period, and the start of the training period that ends a gap before it."""
+
+    start: int
+    end: int
+    training_start: int = 0
+
+    @property
+    def training(self) -> tuple[int, int]:
+        return self.training_start, self.start - GAP
+
+    def in_training(self, times: Ints) -> np.ndarray:
+        start, end = self.training
+        return (start <= times) & (times < end)
+
+
+class Contenders:
+    """``notes`` collects what a reader of the scores must know."""
+
+    def __init__(
+        self, recipes: Sequence[Recipe], finished: Mapping[str, Model], workshop: Workshop, end: int
+    ) -> None:
+        self.notes: set[str] = set()
+        self._workshop = workshop
+        self._trainers = {it.name: trainer_for(it, workshop, 0, end) for it in recipes}
+        self._finished = {
+            f"{name} (as trained)" if name in self._trainers else name: model
+            for name, model in finished.items()
+        }
+        self._fitted: dict[tuple[str, int, int], ModelFolder | None] = {}
+
+    def models(self, fold: Fold) -> dict[str, Model]:
+        """Each recipe that can be fitted on the fold's training period, and each finished model."""
+        for name, model in self._finished.items():
+            seen = model.card.trained_on
+            if seen is None:
+                self.notes.add(
+                    f"{name} does not say what it was trained on: it may overlap the test."
+                )
+            elif seen[0] < fold.end and fold.start < seen[1]:
+                self.notes.add(f"{name}'s training period overlaps the test, which flatters it.")
+        folders = {name: self._folder(name, fold) for name in self._trainers}
+        fitted = {name: serve(it, self._workshop.context) for name, it in folders.items() if it}
+        return fitted | self._finished
+
+    def thresholds(self, name: str, fold: Fold) -> Mapping[Scope, Mapping[FlareClass, float]]:
+        """A model's alert thresholds: chosen on the fold's training period, or its own."""
+        if name in self._finished:
+            return self._finished[name].card.alert_thresholds
+        folder, times = self._folder(name, fold), self._trainers[name].sample_times
+        return (
+            alert_thresholds(folder, self._workshop, times[fold.in_training(times)])
+            if folder
+            else {}
+        )
+
+    def _folder(self, name: str, fold: Fold) -> ModelFolder | None:
+        key = (name, *fold.training)
+        if key not in self._fitted:
+            try:
+                self._fitted[key] = self._trainers[name].fit(*fold.training)
+            except ModelError as error:
+                self._fitted[key] = None
+                self.notes.add(f"{name} sat out a fold: {error}.")
+        return self._fitted[key]

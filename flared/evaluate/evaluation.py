@@ -1,0 +1,57 @@
+"""Running the chosen tests over every period."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from flared.domain.errors import DataError
+from flared.evaluate.contenders import Contenders
+from flared.evaluate.disk import against_swpc, in_live_conditions
+from flared.evaluate.periods import covered_periods
+from flared.evaluate.regions import by_partition
+from flared.evaluate.results import Key, score_table
+from flared.evaluate.trials import Trial
+from flared.evaluate.warnings import warning_table
+from flared.plugin.models import Model
+from flared.train.recipe import Recipe
+from flared.train.workshop import Workshop
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    trials: Mapping[Key, Trial]
+    scores: pd.DataFrame
+    warnings: pd.DataFrame
+    notes: Sequence[str]
+
+
+def evaluate(
+    recipes: Sequence[Recipe],
+    finished: Mapping[str, Model],
+    workshop: Workshop,
+    tests: Collection[str],
+    start: int,
+    end: int,
+) -> Evaluation:
+    periods = covered_periods(workshop.store, start, end)
+    if not periods:
+        raise DataError(
+            "no complete flare list covers the test period. Give --data an archive, import one, "
+            "or choose another period with --from and --to."
+        )
+    contenders = Contenders(recipes, finished, workshop, periods[-1].end)
+    trials: dict[Key, Trial] = {}
+    warnings = [pd.DataFrame()]
+    for period in periods:
+        if "disk" in tests:
+            trials.update(against_swpc(contenders, workshop, period))
+        if "regions" in tests:
+            trials.update(by_partition(contenders, workshop, period, pairs=False))
+        if "pairs" in tests:
+            trials.update(by_partition(contenders, workshop, period, pairs=True))
+        if "conditions" in tests:
+            trials.update(in_live_conditions(contenders, workshop, period))
+        if "warnings" in tests:
+            warnings.append(warning_table(contenders, workshop, period))
+    return Evaluation(trials, score_table(trials), pd.concat(warnings), sorted(contenders.notes))
