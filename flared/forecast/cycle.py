@@ -44,6 +44,9 @@ class Forecaster:
         self._models: dict[str, Model] = {}
         self._model(self.official)
 
+    def official_card(self) -> ModelCard:
+        return self._model(self.official).card
+
     def issue_official(self) -> Cycle:
         issued_at = self._state.observations.seal()
         snapshot = Snapshot(self._state.observations.history(issued_at, issued_at), [issued_at])

@@ -11,6 +11,7 @@ from flared.domain.times import HOUR
 from flared.forecast.cycle import Forecaster
 from flared.plugin.registry import Registry
 from flared.service.schedule import Job
+from flared.service.verifier import Verifier
 from flared.service.wording import NO_FEED_ADVICE, headline
 from flared.sources.polling import Poller, pollers
 from flared.store.retention import prune
@@ -34,6 +35,7 @@ class Station:
         self.forecaster = Forecaster(settings, registry, state)
         self.provider = self.forecaster.runtime.provider
         self.pollers = pollers(settings, registry, state)
+        self.verifier = Verifier(state, self.forecaster.official_card)
         self._feeds = threading.Condition()
         self._unpolled = {it.name for it in self.pollers}
         self._missed_by_forecast: set[str] = set()
@@ -43,6 +45,7 @@ class Station:
     def jobs(self) -> list[Job]:
         jobs = [Job(it.name, it.interval, partial(self.poll, it)) for it in self.pollers]
         jobs.append(Job("forecast", self.settings.forecast.every, self.forecast, self.is_outdated))
+        jobs.append(Job("verify", HOUR, self.verifier.run, self.verifier.is_behind))
         if self.settings.retention != RetentionSettings():
             jobs.append(Job("retention", HOUR, self.prune))
         return jobs

@@ -62,7 +62,8 @@ class VerificationStore:
             since, until = connection.execute("SELECT since, until FROM scoring").fetchone()
             # A flare is filed under its first reported peak, which may lie on another day.
             connection.execute(
-                "UPDATE issue_days SET changes = changes + 1 WHERE reach >= ? AND day <= ?",
+                """UPDATE issue_days SET changes = changes + 1
+                WHERE (reach >= ? OR changes > seen) AND day <= ?""",
                 (since - DAY, until + DAY),
             )
             connection.execute("UPDATE scoring SET since = 1 << 40, until = 0")

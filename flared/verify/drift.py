@@ -18,6 +18,8 @@ LIVE_PERIOD = 7 * DAY
 _KEYWORDS = [it for it in JSOC_KEYWORDS if it not in ("LAT_FWT", "LON_FWT")]
 # These grow with a region, so together they tell how large the regions of the moment are.
 _SIZE_KEYWORDS = ("USFLUX", "TOTUSJH", "TOTUSJZ", "TOTPOT", "ABSNJZH", "SAVNCPP", "AREA_ACR")
+# The lower quantiles of a signed keyword's magnitude are noise around zero.
+_UPPER = slice(PROFILE_LEVELS.index(0.5), None)
 _MAX_DAYS_READ = 500
 # A few regions are themselves, and no sample of anything.
 _MIN_PATCHES = 4
@@ -30,8 +32,8 @@ class Drift:
     """The last days' inputs beside the training period's.
 
     Attributes:
-        decades: For each keyword, log₁₀ of its live median over the value expected of regions of
-            the present size. A change of unit by a factor of ten reads about ±1.
+        decades: For each keyword, the mean log₁₀ of its upper quantiles over those expected.
+            A change of unit by a factor of ten reads about ±1.
     """
 
     live: InputProfile
@@ -67,14 +69,18 @@ def drift(store: ObservationStore, training: InputProfile, now: int) -> Drift:
 
 
 def decades_off(live: InputProfile, training: InputProfile) -> dict[str, float]:
-    """A week of small regions lowers many keywords at once. That is the Sun, and is allowed for."""
+    """A week of small regions lowers all the size keywords at once. That is the Sun, and no drift.
+
+    So each is set against the training quantile at which the middle one of them stands.
+    """
     shared = [it for it in training.quantiles if it in live.quantiles]
-    median = {it: np.log10(live.quantiles[it][PROFILE_LEVELS.index(0.5)]) for it in shared}
+    seen = {it: np.log10(live.quantiles[it][_UPPER]) for it in shared}
     trained = {it: np.log10(training.quantiles[it]) for it in shared}
-    sizes = [it for it in _SIZE_KEYWORDS if it in shared]
-    levels = [np.interp(median[it], trained[it], PROFILE_LEVELS) for it in sizes]
-    level = np.median(levels or [0.5])
-    return {it: float(median[it] - np.interp(level, PROFILE_LEVELS, trained[it])) for it in shared}
+    expected = {it: trained[it][_UPPER] for it in shared}
+    if sizes := [it for it in _SIZE_KEYWORDS if it in shared]:
+        levels = np.median([np.interp(seen[it], trained[it], PROFILE_LEVELS) for it in sizes], 0)
+        expected |= {it: np.interp(levels, PROFILE_LEVELS, trained[it]) for it in sizes}
+    return {it: float(np.mean(seen[it] - expected[it])) for it in shared}
 
 
 def _comparable(records: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from flared.snapshot.sharp import patch_ids
 from flared.store.observations import ObservationStore
 
 # A patch can get its number days after it flared.
-_NUMBERING_DELAY = 3 * DAY
+NUMBERING_DELAY = 3 * DAY
 _DISK = 0
 
 
@@ -25,7 +25,7 @@ class Outcomes:
         numbers = store.current(FLARE_REGIONS, first - DAY, last + DAY).set_index("time")["noaa"]
         self.flares = flares.assign(noaa=flares["time"].map(numbers).fillna(0).astype("int64"))
         self._coverage = store.coverage(first)
-        self._patch_numbers = store.patch_numbers(first, last + _NUMBERING_DELAY)
+        self._patch_numbers = store.patch_numbers(first, last + NUMBERING_DELAY)
 
     def labels(self, samples: pd.DataFrame, targets: Targets) -> Floats:
         """Shaped (samples, classes, windows): 1 if such a flare peaked, 0 if none did.
@@ -69,7 +69,7 @@ class Outcomes:
         sample, place = within(holders[order], patch, patch)
         since, until = (holdings[it].to_numpy()[holding][order][place] for it in ("since", "until"))
         issued_at = samples["issued_at"].to_numpy()
-        timely = (since <= end[sample] + _NUMBERING_DELAY) & (until >= issued_at[sample])
+        timely = (since <= end[sample] + NUMBERING_DELAY) & (until >= issued_at[sample])
         pairs = [
             compound(disks, _DISK),
             compound(listed, listed_numbers),

@@ -14,8 +14,10 @@ from flared.service.metrics.families import gauge
 from flared.service.metrics.feeds import flux_metrics, source_metrics
 from flared.service.metrics.forecasts import forecast_metrics, swpc_metrics
 from flared.service.metrics.service import build_metrics, job_metrics, model_metrics, store_metrics
+from flared.service.metrics.verification import drift_metrics, skill_metrics
 from flared.service.schedule import Schedule
 from flared.service.station import Station
+from flared.verify.league import league_table
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +35,8 @@ def collectors(station: Station, schedule: Schedule) -> Collector:
             "alerts": lambda: alert_metrics(station.alerter.active()),
             "sinks": lambda: sink_metrics(station.alerter.sink_health()),
             "models": lambda: model_metrics(station.forecaster.errors, station.forecaster.official),
+            "skill": lambda: skill_metrics(league_table(state, station.forecaster.official)),
+            "drift": lambda: drift_metrics(station.verifier.drift),
             "tasks": lambda: job_metrics(schedule.jobs),
             "store": lambda: store_metrics(state.folder),
             "build": lambda: build_metrics(

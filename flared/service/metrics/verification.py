@@ -16,7 +16,7 @@ _MEANINGS = {
     "scored_samples": "Forecasts behind the skill.",
     "observed_events": "Forecasts that a flare followed, over their days' numbers of issue times.",
     "expected_events": "The sum of the probabilities, weighted as the observed events are.",
-    "calibration_slip": "Observed minus expected events, in standard errors. Beyond 4 is a slip.",
+    "calibration_slip": "Observed minus expected events, in standard errors. Beyond 3 is a slip.",
 }
 
 
@@ -52,7 +52,7 @@ def drift_metrics(drift: Drift | None) -> Iterator[Metric]:
     live, training = drift.live, drift.training
     yield gauge(
         "flared_input_drift_decades",
-        "log10 of the keyword's live median over the one expected from the training data.",
+        "log10 of the keyword's live size over that in training. Beyond 0.6 is drift.",
         "keyword",
         drift.decades,
     )
