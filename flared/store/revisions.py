@@ -21,7 +21,7 @@ def add_received(
             SELECT 1 FROM {table.name} WHERE {same_key} AND {same_values} AND received_at = (
                 SELECT max(received_at) FROM {table.name} WHERE {same_key} AND received_at <= ?1))
     """
-    return connection.executemany(statement, _parameters(table, rows)).rowcount
+    return _add(connection, statement, table, rows)
 
 
 def add_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame, now: int) -> int:
@@ -36,7 +36,7 @@ def add_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
         {insert} SELECT iif({known}, {now}, ?1), NOT {known}, {fields}
         WHERE NOT EXISTS (SELECT 1 FROM {table.name} WHERE {same_key} AND {same_values})
     """
-    return connection.executemany(statement, _parameters(table, rows)).rowcount
+    return _add(connection, statement, table, rows)
 
 
 def select(
@@ -60,6 +60,16 @@ def select(
         else:
             columns[name] = pd.Series(column.astype(dtypes[name]), dtype=dtypes[name])
     return pd.DataFrame(columns)
+
+
+def _add(connection: sqlite3.Connection, statement: str, table: Table, rows: pd.DataFrame) -> int:
+    """Run an insert, and tell verification which times may now have other outcomes."""
+    if added := connection.executemany(statement, _parameters(table, rows)).rowcount:
+        connection.execute(
+            "UPDATE scoring SET since = min(since, ?), until = max(until, ?)",
+            (int(rows["time"].min()), int(rows["time"].max())),
+        )
+    return added
 
 
 def _fields(table: Table) -> list[str]:

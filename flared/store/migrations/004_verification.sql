@@ -32,26 +32,15 @@ CREATE TABLE tallies (
     PRIMARY KEY (day, schedule, subject, class, "window", model, cohort)
 ) WITHOUT ROWID;
 
--- since and until span the observations that were stored after the scorer last looked. Triggers keep
--- them, so that no writer in any process can forget to. revision counts rewrites of the tallies.
+-- since and until span the observations and coverage that were stored after the scorer last looked.
+-- store.revisions notes each batch of observations: a trigger on each row slows imports by a third.
+-- revision counts rewrites of the tallies.
 CREATE TABLE scoring (since INTEGER NOT NULL, until INTEGER NOT NULL, revision INTEGER NOT NULL);
 INSERT INTO scoring VALUES (1 << 40, 0, 0);
 
 CREATE TRIGGER forecast_stored AFTER INSERT ON forecasts BEGIN
     INSERT INTO issue_days (day, schedule) VALUES (new.issued_at / 86400 * 86400, new.schedule)
     ON CONFLICT DO UPDATE SET changes = changes + 1;
-END;
-CREATE TRIGGER flare_stored AFTER INSERT ON flares BEGIN
-    UPDATE scoring SET since = min(since, new.time, new.peak), until = max(until, new.time, new.peak);
-END;
-CREATE TRIGGER flare_region_stored AFTER INSERT ON flare_regions BEGIN
-    UPDATE scoring SET since = min(since, new.time), until = max(until, new.time);
-END;
-CREATE TRIGGER patch_number_stored AFTER INSERT ON sharp WHEN new.noaa != '' BEGIN
-    UPDATE scoring SET since = min(since, new.time), until = max(until, new.time);
-END;
-CREATE TRIGGER swpc_forecast_stored AFTER INSERT ON swpc_forecasts BEGIN
-    UPDATE scoring SET since = min(since, new.time), until = max(until, new.time);
 END;
 CREATE TRIGGER coverage_stored AFTER INSERT ON coverage BEGIN
     UPDATE scoring SET since = min(since, new.start), until = max(until, new."end");
