@@ -4,8 +4,13 @@ import socket
 import pytest
 from hypothesis import settings
 
+from flared.plugin.models import ModelContext
+from flared.plugin.registry import Registry
+from flared.plugin.runtime import Runtime
+from flared.sources.files.importing import import_archives
 from flared.store.state import State
 from tests.support import DEAD_URL, SHARED_DATA, FakeClock
+from tests.support.archive import cut_archive
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -55,3 +60,23 @@ def clock():
 @pytest.fixture
 def state(tmp_path, clock):
     return State(tmp_path / "state", clock)
+
+
+@pytest.fixture(scope="session")
+def storm_archive(real_data, tmp_path_factory):
+    """Real data up to the end of November 2013, with SHARP and flux from August on."""
+    folder = tmp_path_factory.mktemp("storm-archive")
+    return cut_archive(real_data / "archive", folder, "2012-06-01", "2013-12-01", "2013-08-01")
+
+
+@pytest.fixture(scope="session")
+def storm(storm_archive, tmp_path_factory):
+    """That archive in a store. Tests only read it."""
+    state = State(tmp_path_factory.mktemp("storm"))
+    import_archives([storm_archive], state.observations)
+    return state
+
+
+@pytest.fixture(scope="session")
+def context():
+    return ModelContext(Registry.built_in(), Runtime("cpu"))

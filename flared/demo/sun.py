@@ -9,10 +9,11 @@ import pandas as pd
 from flared.demo.regions import CLASS_SIZES, Region
 from flared.domain.arrays import Floats, Ints
 from flared.domain.arrivals import DELAYS
+from flared.domain.region_numbers import expected_noaa_number
 from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, REGIONS, SHARP, SWPC_FORECASTS, Table
+from flared.domain.targets import SWPC_ISSUE_HOUR
 from flared.domain.times import DAY, HOUR, MINUTE
 from flared.snapshot.summaries import DEGREES_PER_SECOND
-from flared.sources.swpc.parsers import FORECAST_ISSUE_HOUR, expected_noaa_number
 
 # Some regions are born behind the east limb, so that they come round fully grown.
 _BIRTH_LONGITUDES = (-170, 60)
@@ -138,4 +139,6 @@ def _outlook(midnight: int, regions: pd.DataFrame) -> pd.DataFrame:
     """The whole disk's chances from its regions', the same for each of three days."""
     today = regions[regions["time"] == midnight]
     chances = {it: np.clip(1 - np.prod(1 - today[it].to_numpy()), 0.01, 0.99) for it in CLASS_SIZES}
-    return pd.DataFrame({"time": midnight + FORECAST_ISSUE_HOUR, "lead_day": [1, 2, 3], **chances})
+    return pd.DataFrame(
+        {"time": midnight + SWPC_ISSUE_HOUR * HOUR, "lead_day": [1, 2, 3], **chances}
+    )

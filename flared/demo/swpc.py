@@ -9,12 +9,13 @@ import pandas as pd
 
 from flared.demo.published import Published
 from flared.domain.arrivals import DELAYS
+from flared.domain.region_numbers import REGION_MODULUS
 from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, REGIONS, SWPC_FORECASTS
 from flared.domain.targets import FlareClass
 from flared.domain.times import DAY, MINUTE, format_time
 from flared.sources.swpc.flares import LATEST_PATH, LIST_PATH, LIST_SPAN
 from flared.sources.swpc.flux import SPANS, flux_path
-from flared.sources.swpc.parsers import BANDS, REGION_MODULUS
+from flared.sources.swpc.parsers import BANDS
 from flared.sources.swpc.reports import EVENTS_PATH, PROBABILITIES_PATH, REGIONS_PATH
 
 Rows = list[dict[str, Any]]

@@ -92,7 +92,9 @@ def _claims(
 def _placed(patches: pd.DataFrame, claims: pd.DataFrame) -> pd.DataFrame:
     """Patches without a position take that of their largest spot group."""
     largest = (
-        claims.dropna(subset="area").sort_values("area").drop_duplicates("region", keep="last")
+        claims.dropna(subset="area")
+        .sort_values(["area", "noaa"])
+        .drop_duplicates("region", keep="last")
     )
     position = largest.set_index("region").reindex(patches.index)
     return patches.assign(
@@ -120,7 +122,9 @@ def _numbered(times: Ints, summaries: SummaryIndex, flared_keys: Ints) -> pd.Dat
 
 def _patch_at_same_place(regions: pd.DataFrame, patches: pd.DataFrame) -> Ints:
     """For each NOAA region, the nearest unnumbered near-real-time patch if it is close, or -1."""
-    patches = patches[(patches["noaa"] == "") & (patches["nrt"] == 1)].sort_values("issue")
+    patches = patches[(patches["noaa"] == "") & (patches["nrt"] == 1)].sort_values(
+        ["issue", "harp"]
+    )
     issue = regions["issue"].to_numpy()
     region, patch = within(patches["issue"].to_numpy(), issue, issue)
     north, west = (

@@ -164,19 +164,12 @@ class ObservationStore:
             numbers
         )
 
-    def span(self, table: Table, **key: int) -> tuple[int, int] | None:
-        """The oldest and the newest time in a table, among records with the given key values."""
-        where = " AND ".join(["time <= ?", *(f"{name} = ?" for name in key)])
-        values = (int(self._clock()) + table.lead, *key.values())
+    def span(self, table: Table) -> tuple[int, int] | None:
+        """The oldest and the newest time in a table."""
         with self._database.reading() as connection:
-            oldest, newest = (
-                connection.execute(
-                    f"SELECT time FROM {table.name} WHERE {where} ORDER BY time {order} LIMIT 1",
-                    values,
-                ).fetchone()
-                for order in ("ASC", "DESC")
-            )
-        return oldest and (oldest[0], newest[0])
+            oldest = connection.execute(f"SELECT min(time) FROM {table.name}").fetchone()[0]
+            newest = self.newest(table, int(self._clock()) + table.lead)
+        return None if newest is None else (oldest, newest)
 
     def newest(self, table: Table, until: int, **key: int) -> int | None:
         """The time of the newest record up to ``until``, among those with the given key values."""

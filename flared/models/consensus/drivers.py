@@ -70,7 +70,7 @@ def disk_drivers(
 ) -> list[tuple[str, ...]]:
     """``m_chance`` is each region's probability of an M flare in the next day."""
     regions = snapshot.regions.assign(chance=m_chance, issue=snapshot.region_issues)
-    leaders = regions.sort_values("chance").drop_duplicates("issue", keep="last")
+    leaders = regions.sort_values("chance", kind="stable").drop_duplicates("issue", keep="last")
     leading = {
         it.issue: f"its regions, led by "
         f"{'AR ' + str(it.noaa).replace(' ', '/') if it.noaa else f'HARP {it.harp}'} "

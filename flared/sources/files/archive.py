@@ -82,7 +82,7 @@ def _scale_factor(columns: Columns, scaled: float) -> "pd.Series[float]":
     return columns.choice("scale", {"true": 1.0, "swpc_scaled": scaled})
 
 
-def _sharp(columns: Columns, contents: Contents) -> None:
+def read_sharp(columns: Columns, contents: Contents) -> None:
     readings = columns.times("T_REC")
     keywords = {it: columns.numbers(it, required=False) for it in KEYWORDS if it in columns}
     if "LON_FWT" not in columns and "CRVAL1" in columns and "CRLN_OBS" in columns:
@@ -93,7 +93,7 @@ def _sharp(columns: Columns, contents: Contents) -> None:
             "time": np.where(readings.isna(), np.nan, tai_to_utc(readings.fillna(0))),
             "nrt": columns.choice("series", {"nrt": 1, "definitive": 0}, default="definitive"),
             "harp": columns.numbers("HARPNUM"),
-            "noaa": columns.region_lists("NOAA_ARS"),
+            "noaa": columns.region_lists("NOAA_ARS", int(np.nan_to_num(readings.max()))),
             "quality": columns.bit_fields("QUALITY"),
             **keywords,
         }
@@ -129,8 +129,8 @@ def _flares(columns: Columns, contents: Contents) -> None:
     rows = pd.DataFrame({"time": peak, "start": start, "peak": peak, "end": end, "flux": flux})
     contents.notes["skipped without a class"] += int(np.isnan(flux).sum())
     contents.add(FLARES, rows.dropna(subset="flux"), columns)
-    numbered = rows.assign(noaa=columns.numbers("noaa_ar", required=False)).dropna(subset="time")
-    contents.add(FLARE_REGIONS, numbered[numbered["noaa"] > 0], columns)
+    numbered = rows.assign(noaa=columns.region_numbers("noaa_ar", peak, required=False))
+    contents.add(FLARE_REGIONS, numbered.dropna(subset=["time", "noaa"]), columns)
 
 
 def _coverage(columns: Columns, contents: Contents) -> None:
@@ -155,7 +155,7 @@ def _regions(columns: Columns, contents: Contents) -> None:
     rows = pd.DataFrame(
         {
             "time": columns.times("date"),
-            "noaa": columns.numbers("noaa_ar"),
+            "noaa": columns.region_numbers("noaa_ar", columns.times("date")),
             **{name: columns.numbers(it, required=False) for name, it in numbers.items()},
             **{name: columns.text(name).str.title() for name in ("mcintosh", "hale")},
         }
@@ -175,7 +175,7 @@ def _swpc_forecasts(columns: Columns, contents: Contents) -> None:
 
 
 _READERS: dict[str, Callable[[Columns, Contents], None]] = {
-    "sharp/*.parquet": _sharp,
+    "sharp/*.parquet": read_sharp,
     "xrs/*.parquet": _flux,
     "flares.parquet": _flares,
     "regions.parquet": _regions,

@@ -8,8 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from flared.domain.region_numbers import REGION_MODULUS, noaa_number
 from flared.domain.targets import FlareClass
 
+_JSOC_TIME = r"^(\d{4})\.(\d\d)\.(\d\d)_([\d:.]+)(?:_TAI)?$"
 _EPOCH = pd.Timestamp(0, tz="UTC")
 
 
@@ -39,6 +41,8 @@ class Columns:
             return pd.Series(np.nan, column.index)
         if pd.api.types.is_numeric_dtype(column):
             raise ValueError(f"{name} holds plain numbers; store timestamps or ISO 8601 text")
+        if not pd.api.types.is_datetime64_any_dtype(column):
+            column = column.astype("str").str.replace(_JSOC_TIME, r"\1-\2-\3T\4", regex=True)
         times = pd.to_datetime(column, utc=True, errors="coerce", format="ISO8601")
         self._check(name, column, times >= _EPOCH, "write times from 1970 on, in ISO 8601")
         return (times - _EPOCH).dt.total_seconds() // 1
@@ -76,12 +80,22 @@ class Columns:
             name, lambda it: (int(it, 0) if isinstance(it, str) else int(it)) % 2**32, np.nan
         )
 
-    def region_lists(self, name: str) -> "pd.Series[str]":
-        """Space-separated NOAA numbers, in ascending order."""
+    def region_numbers(
+        self, name: str, times: "pd.Series[float]", *, required: bool = True
+    ) -> "pd.Series[float]":
+        """Whole NOAA numbers. A four-digit one is completed from its date, and 0 is none."""
+        numbers = self.numbers(name, required=required).astype(float)
+        short = (numbers < REGION_MODULUS) & times.notna()
+        whole = map(noaa_number, numbers[short].astype(int), times[short].astype(int))
+        numbers[short] = np.array([it or np.nan for it in whole])
+        return numbers.where(numbers > 0)
+
+    def region_lists(self, name: str, time: int) -> "pd.Series[str]":
+        """Space-separated whole NOAA numbers, in ascending order, for a table of about ``time``."""
 
         def numbers(value: object) -> str:
-            found = {int(it) for it in re.findall(r"\d{4,5}", str(value))}
-            return " ".join(map(str, sorted(found)))
+            found = {noaa_number(int(it), time) or 0 for it in re.findall(r"\d{4,5}", str(value))}
+            return " ".join(map(str, sorted(found - {0})))
 
         return self._each(name, numbers, "")
 

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from flared.domain.errors import DataError
+from flared.domain.region_numbers import noaa_number
 from flared.domain.scale import true_flux
 from flared.domain.tables import (
     FLARE_REGIONS,
@@ -15,7 +16,8 @@ from flared.domain.tables import (
     Records,
     Table,
 )
-from flared.domain.times import DAY, HOUR, parse_time
+from flared.domain.targets import SWPC_ISSUE_HOUR
+from flared.domain.times import DAY, HOUR
 from flared.sources.parsed import Parsed
 from flared.sources.swpc.rows import (
     EventRow,
@@ -28,12 +30,6 @@ from flared.sources.swpc.rows import (
 
 BANDS = {"0.05-0.4nm": "short", "0.1-0.8nm": "long"}
 HALE_WORDS = {"A": "Alpha", "B": "Beta", "G": "Gamma", "D": "Delta"}
-FORECAST_ISSUE_HOUR = 22 * HOUR
-REGION_MODULUS = 10_000
-
-_FIRST_ROLL_OVER = parse_time("2002-06-14")
-_REGIONS_PER_DAY = 0.55
-_NEAR_ROLL_OVER = 2000
 
 
 def parse_flux(body: bytes) -> Parsed:
@@ -112,7 +108,7 @@ def parse_probabilities(body: bytes) -> Parsed:
     rows, skipped = read_rows(body, ProbabilityRow)
     forecasts = [
         {
-            "time": row.date // DAY * DAY + FORECAST_ISSUE_HOUR,
+            "time": row.date // DAY * DAY + SWPC_ISSUE_HOUR * HOUR,
             "lead_day": day,
             **{f"p_{it}": _fraction(getattr(row, f"{it}_class_{day}_day")) for it in "cmx"},
         }
@@ -120,23 +116,6 @@ def parse_probabilities(body: bytes) -> Parsed:
         for day in (1, 2, 3)
     ]
     return Parsed(Records(SWPC_FORECASTS, _frame(SWPC_FORECASTS, forecasts)), skipped)
-
-
-def noaa_number(number: int, time: int) -> int | None:
-    """The whole number of a region that SWPC gives modulo 10000: the likeliest for its date.
-
-    The count need only be guessed to within 5000, which is two solar cycles' worth. Zero means no
-    region, except around a roll-over.
-    """
-    if number >= REGION_MODULUS:
-        return number
-    expected = expected_noaa_number(time)
-    whole = number + REGION_MODULUS * round((expected - number) / REGION_MODULUS)
-    return whole if number or abs(whole - expected) < _NEAR_ROLL_OVER else None
-
-
-def expected_noaa_number(time: int) -> int:
-    return REGION_MODULUS + round((time - _FIRST_ROLL_OVER) / DAY * _REGIONS_PER_DAY)
 
 
 def _hale(letters: str) -> str:

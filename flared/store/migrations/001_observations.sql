@@ -16,6 +16,9 @@ CREATE TABLE sharp (
     PRIMARY KEY (time, nrt, harp, received_at)
 ) WITHOUT ROWID;
 
+-- Finds the newest live record without reading through years of imported ones.
+CREATE INDEX sharp_nrt ON sharp (time) WHERE nrt = 1;
+
 CREATE TABLE flares (
     time INTEGER NOT NULL,
     received_at INTEGER NOT NULL, assumed INTEGER NOT NULL,

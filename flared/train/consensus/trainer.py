@@ -43,6 +43,7 @@ _FAULTS = {
 }
 _STRETCH = 30 * DAY
 _WELL_KEPT = 0.9
+_RECENTLY = 90 * DAY
 _NEW_INSTALLS = 0.3
 _FILLER_SAMPLES = 30_000
 
@@ -62,7 +63,7 @@ class _Batch:
             Evidence.of(snapshot),
             outcomes.labels(snapshot.disks, TARGETS).astype(np.float32),
             outcomes.labels(snapshot.regions, TARGETS).astype(np.float32),
-            np.tile(_numbered_share(outcomes.flares), (len(snapshot.regions), 1)),
+            _numbered_share(outcomes.flares, snapshot.issue_times)[snapshot.region_issues],
         )
 
 
@@ -76,7 +77,7 @@ class ConsensusTrainer:
         for batch in batches(times):
             first, last = int(batch[0]), int(batch[-1])
             history = workshop.store.history(first, last)
-            outcomes = Outcomes(workshop.store, first, last + _HORIZON)
+            outcomes = Outcomes(workshop.store, first - _RECENTLY, last + _HORIZON)
             self._batches.append(_Batch.of(Snapshot(history, batch), outcomes))
             for stretch in np.split(batch, np.flatnonzero(np.diff(batch // _STRETCH)) + 1):
                 random = np.random.default_rng([recipe.seed, stretch[0]])
@@ -155,16 +156,18 @@ def _joined(parts: list[Features]) -> Features:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _numbered_share(flares: pd.DataFrame) -> Floats:
-    """For each class, the share of flares with a region, relative to a well-kept list's.
+def _numbered_share(flares: pd.DataFrame, times: Ints) -> Floats:
+    """Shaped (times, classes): the share of recent flares with a region, over a well-kept list's.
 
     Before 2003 only half have one. Knowing that keeps those years from teaching that regions are
-    quiet. A class with few flares leans on the next weaker one.
+    quiet. A class with few flares leans on the next weaker one, with a little added.
     """
-    shares, share = [], _WELL_KEPT
+    shares, share = [], np.full(len(times), _WELL_KEPT)
     for flare_class in TARGETS.classes:
-        numbered = flares["noaa"][flares["flux"] >= flare_class.flux] > 0
-        share = (numbered.sum() + 10 * share) / (len(numbered) + 10)
-        shares.append(min(share / _WELL_KEPT, 1))
+        listed = flares[flares["flux"] >= flare_class.flux]
+        first, stop = np.searchsorted(listed["time"], [times - _RECENTLY, times])
+        numbered = np.append(0, np.cumsum(listed["noaa"] > 0))
+        share = (numbered[stop] - numbered[first] + 10 * share) / (stop - first + 10)
+        shares.append(np.minimum(share / _WELL_KEPT, 1))
         share += 0.15 * (1 - share)
-    return np.array(shares, np.float32)
+    return np.stack(shares, axis=1).astype(np.float32)

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from flared.domain.errors import DataError
+from flared.domain.region_numbers import noaa_number
 from flared.domain.tables import REGIONS
 from flared.domain.targets import FlareClass
 from flared.domain.times import parse_time
 from flared.sources.files.archive import read_archive_file
 from flared.sources.swpc.parsers import (
-    noaa_number,
     parse_events,
     parse_flares,
     parse_flux,
