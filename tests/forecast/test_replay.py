@@ -1,3 +1,5 @@
+import sqlite3
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,7 +36,8 @@ def leaders(rows):
 
 
 def test_the_storm_of_2013_ranks_its_flaring_regions_first(storm, storm_archive, tmp_path):
-    before = storm.database.path.read_bytes()
+    watcher = sqlite3.connect(storm.database.path)
+    before = watcher.execute("PRAGMA data_version").fetchone()
     rows, messages = replayed(
         storm.folder, tmp_path / "r.csv", "--from", "2013-10-20", "--to", "2013-11-20"
     )
@@ -52,7 +55,7 @@ def test_the_storm_of_2013_ranks_its_flaring_regions_first(storm, storm_archive,
         ]
         assert roc_auc_score(outcome, own["probability"]) > 0.85
     assert "no test of its skill" in messages
-    assert storm.database.path.read_bytes() == before
+    assert watcher.execute("PRAGMA data_version").fetchone() == before
 
 
 def test_ar_12192_leads_on_every_day_of_its_crossing(real_data, tmp_path):
