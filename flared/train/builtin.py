@@ -1,6 +1,14 @@
-"""The built-in estimators."""
+"""The built-in samplers and estimators."""
 
 from flared.plugin.hooks import Register, hookimpl
+
+
+@hookimpl
+def register_samplers(register: Register) -> None:
+    register("drop-minor", "flared.train.sampling.thinning:DropMinor")
+    register("undersample", "flared.train.sampling.thinning:Undersample")
+    register("tomek", "flared.train.sampling.tomek:Tomek")
+    register("timegan", "flared.train.sampling.timegan:TimeGan")
 
 
 @hookimpl

@@ -8,7 +8,7 @@ from pydantic import Field
 from flared.config.documents import read_yaml, suggest, validate
 from flared.config.fields import ClassName, Interval, Section, WindowName, written
 from flared.domain.errors import ConfigError
-from flared.models.pipeline import Part, Pipeline
+from flared.models.pipeline import Part, Parts, Pipeline
 from flared.train.consensus.descent import NetworkSettings
 
 _BUILT_IN = Path(__file__).parent / "recipes"
@@ -26,15 +26,14 @@ class _Recipe(Section):
 class ClassifierRecipe(Pipeline, _Recipe):
     """Steps that learn from labels use the first class and window listed.
 
-    With ``undersample``, each estimator is fitted on equal numbers of flaring and quiet samples, at
-    most that many of each. Calibration always uses the natural rate.
+    ``sampling`` chooses what each estimator is fitted on. Calibration always uses the natural rate.
     """
 
     method: Literal["classifier"] = "classifier"
+    sampling: Parts = Field([])
     estimator: Part
     classes: Annotated[list[ClassName], Field(min_length=1)] = written(["C1", "M1", "M5", "X1"])
     windows: Annotated[list[WindowName], Field(min_length=1)] = written(["0h-24h"])
-    undersample: int | None = Field(None, ge=2)
 
 
 class ConsensusRecipe(_Recipe):

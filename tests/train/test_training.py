@@ -37,7 +37,7 @@ def quick(name):
             for it in ("region", "disk")
         }
         return recipe.model_copy(update=small)
-    return recipe.model_copy(update={"classes": recipe.classes[:2], "undersample": 100})
+    return recipe.model_copy(update={"classes": recipe.classes[:2], "sampling": [{"undersample": {"limit": 100}}]})
 
 
 @pytest.fixture
@@ -124,7 +124,7 @@ def test_flares_after_the_training_period_do_not_change_the_model(
 def test_a_users_recipe_trains_from_the_command_line(storm_archive, tmp_path):
     (recipe := tmp_path / "mine.yaml").write_text(
         "input: {sharp: [usflux, R_VALUE]}\npreprocess: [arcsinh, zscore]\nrepresentation: vlt\n"
-        "estimator: {svm: {C: 2}}\nclasses: [M1]\nundersample: 100\n"
+        "estimator: {svm: {C: 2}}\nclasses: [M1]\nsampling: undersample\n"
     )
     result = run_flared("train", recipe, "--data", storm_archive, "--output", tmp_path / "out")
     assert result.returncode == 0, result.stderr

@@ -6,4 +6,4 @@ input:
 preprocess: [interpolate, arcsinh, zscore]
 representation: vstat
 estimator: svm
-undersample: 750
+sampling: {undersample: {limit: 750}}

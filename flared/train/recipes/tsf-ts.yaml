@@ -8,4 +8,4 @@ representation: intervals
 estimator:
   # Leaves of ten keep the model small, and give finer probabilities than pure ones.
   tsf: {min_samples_leaf: 10}
-undersample: 1000
+sampling: {undersample: {limit: 1000}}

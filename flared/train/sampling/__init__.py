@@ -1,0 +1,1 @@
+"""Samplers: they choose, or make up, what an estimator is fitted on."""
