@@ -1,6 +1,7 @@
 """From a snapshot to an estimator's features: the one path for training and serving."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -59,6 +60,8 @@ class Input(Section):
     def _one_kind(self) -> Self:
         if bool(self.sharp) == bool(self.flux):
             raise ValueError("list either sharp keywords or flux bands")
+        if len(set(self.channels)) < len(self.channels):
+            raise ValueError("list each keyword or band once")
         if self.sharp and self.cadence != CADENCE:
             raise ValueError("SHARP records are 12m apart; leave cadence out")
         return self
@@ -68,8 +71,12 @@ class Input(Section):
         return "region" if self.sharp else "disk"
 
     @property
+    def channels(self) -> list[str]:
+        return [*self.sharp, *self.flux]
+
+    @property
     def shape(self) -> tuple[int, int]:
-        return len(self.sharp or self.flux), self.steps
+        return len(self.channels), self.steps
 
     def windows(self, snapshot: Snapshot) -> tuple[Floats, Mask]:
         """The windows that are whole and fresh enough, and which samples of the scope they are."""
@@ -78,10 +85,12 @@ class Input(Section):
         else:
             bands = [snapshot.flux(self.steps, self.cadence, band) for band in self.flux]
             windows = np.stack(bands, axis=1)
-            age = np.argmin(np.isnan(windows).any(axis=1)[:, ::-1], axis=1) * float(self.cadence)
-        present = np.isfinite(windows).mean(axis=2).min(axis=1)
-        usable = (present >= self.min_present) & (age <= self.max_age)
+            age = np.argmin(np.isnan(windows[:, :, ::-1]).any(axis=1), axis=1) * float(self.cadence)
+        usable = self.is_whole(windows) & (age <= self.max_age)
         return windows[usable], usable
+
+    def is_whole(self, windows: Floats) -> Mask:
+        return np.isfinite(windows).mean(axis=2).min(axis=1) >= self.min_present
 
 
 class Pipeline(Section):
@@ -93,12 +102,21 @@ class Pipeline(Section):
         self, windows: Floats, labels: Mask, registry: Registry, runtime: Runtime
     ) -> tuple[Floats, Arrays]:
         """The training features, and what the steps learnt."""
+        features, arrays = self.learn(windows, labels, registry, runtime)
+        return features(), arrays
+
+    def learn(
+        self, windows: Floats, labels: Mask, registry: Registry, runtime: Runtime
+    ) -> tuple[Callable[[], Floats], Arrays]:
+        """As ``fit``, but the last step transforms nothing until the features are asked for."""
         arrays = {}
+        features = partial(np.asarray, windows)
         for prefix, step in self._steps(registry):
-            learnt = step.fit(windows, labels)
+            batch = features()
+            learnt = step.fit(batch, labels)
             arrays.update({prefix + name: array for name, array in learnt.items()})
-            windows = step.prepare(windows.shape[1:], learnt, runtime)(windows)
-        return windows, arrays
+            features = partial(step.prepare(batch.shape[1:], learnt, runtime), batch)
+        return features, arrays
 
     def prepare(self, arrays: Arrays, registry: Registry, runtime: Runtime) -> Transform:
         transforms = []

@@ -9,11 +9,10 @@ from flared.domain.errors import ModelError
 from flared.domain.targets import Targets
 from flared.domain.times import DAY
 from flared.forecast.batches import snapshots
-from flared.models.classifier import calibrated, score, summed_hazard
+from flared.models.classifier import calibrated, summed_hazard
 from flared.models.folder import ModelFolder
 from flared.models.manifest import Calibration, ClassifierManifest, Output
-from flared.models.pipeline import build
-from flared.plugin.steps import Estimator
+from flared.train.fitting import Features, Fitting, OneSidedError
 from flared.train.recipe import ClassifierRecipe
 from flared.train.workshop import Workshop
 from flared.verify.outcomes import Outcomes
@@ -26,8 +25,8 @@ class ClassifierTrainer:
     """Cuts windows and labels once, for any number of fits."""
 
     def __init__(self, recipe: ClassifierRecipe, workshop: Workshop, times: Ints) -> None:
-        self._recipe, self._context = recipe, workshop.context
-        self._estimator: Estimator = build(recipe.estimator, "estimators", self._context.registry)
+        self._recipe = recipe
+        self._fitting = Fitting(recipe, workshop.context)
         self._targets = Targets.of(recipe.classes, recipe.windows)
         self._horizon = max(window.end for window in recipe.windows)
         windows, samples = [], []
@@ -43,6 +42,7 @@ class ClassifierTrainer:
         self.sample_times = np.unique(self._samples["issued_at"])
         outcomes = Outcomes(workshop.store, int(times[0]), int(times[-1]) + self._horizon)
         self._labels = outcomes.labels(self._samples, self._targets)
+        self._peak_flux = [outcomes.peak_flux(self._samples, it) for it in self._targets.windows]
         as_disks = self._samples.assign(scope="disk", harp=0, noaa="")
         self._disk_labels = outcomes.labels(as_disks, self._targets)
 
@@ -57,23 +57,20 @@ class ClassifierTrainer:
         if not inside.any():
             raise ModelError(f"the period has none of the data that {recipe.name} reads")
         leading = targets.classes.index(recipe.classes[0]), targets.windows.index(recipe.windows[0])
-        features, arrays = recipe.fit(
-            self._windows[inside],
-            self._labels[inside, *leading] == 1,
-            self._context.registry,
-            self._context.runtime,
-        )
+        flaring = self._labels[inside, *leading] == 1
+        windows, arrays = self._fitting.preprocess(self._windows[inside], flaring)
+        features = self._fitting.represent(windows, flaring)
         # A region, or a rotation's worth of the disk, stays in one fold: its samples are alike.
         group = self._samples["harp"].to_numpy() if recipe.input.sharp else issued_at // _ROTATION
         outputs, graphs = [], {}
         for i, j in np.ndindex(targets.shape):
-            labels = self._labels[inside, i, j]
-            scores = self._held_out_scores(features, labels, group[inside])
+            labels, peak_flux = self._labels[inside, i, j], self._peak_flux[j][inside]
+            scores = self._held_out_scores(features, labels, peak_flux, group[inside])
             if scores is None:
                 continue
             calibration = _platt(scores, labels)
             name = f"{targets.classes[i]}_{targets.windows[j]}.onnx"
-            graphs[name] = self._fit(features, labels)
+            graphs[name] = self._fit(features, labels, peak_flux)
             disk = None
             if recipe.input.sharp:
                 _, first, issues = np.unique(
@@ -98,9 +95,11 @@ class ClassifierTrainer:
             representation=recipe.representation,
             outputs=outputs,
         )
-        return ModelFolder(manifest, graphs, arrays)
+        return ModelFolder(manifest, graphs, {**arrays, **features.arrays})
 
-    def _held_out_scores(self, features: Floats, labels: Floats, group: Ints) -> Floats | None:
+    def _held_out_scores(
+        self, features: Features, labels: Floats, peak_flux: Floats, group: Ints
+    ) -> Floats | None:
         """Each sample's score from an estimator that did not see its group."""
         # Groups are dealt out in order of their flaring, so that each fold gets some.
         _, member = np.unique(group, return_inverse=True)
@@ -108,21 +107,16 @@ class ClassifierTrainer:
         fold = np.argsort(np.argsort(flaring, kind="stable"))[member] % _FOLDS
         scores = np.empty(len(labels))
         for held_out in (fold == it for it in np.unique(fold)):
-            rest = np.where(held_out, np.nan, labels)
-            if not ((rest == 0).any() and (rest == 1).any()):
+            try:
+                graph = self._fit(features, np.where(held_out, np.nan, labels), peak_flux)
+            except OneSidedError:
                 return None
-            graph = self._context.runtime.load(self._fit(features, rest))
-            scores[held_out] = score(graph, features[held_out])
+            scores[held_out] = self._fitting.scorer(graph)(features.of(np.flatnonzero(held_out)))
         return scores
 
-    def _fit(self, features: Floats, labels: Floats) -> bytes:
-        sides = [np.flatnonzero(labels == it) for it in (0, 1)]
-        if self._recipe.undersample:
-            random = np.random.default_rng(self._recipe.seed)
-            size = min(self._recipe.undersample, *map(len, sides))
-            sides = [random.choice(side, size, replace=False) for side in sides]
-        rows = np.sort(np.concatenate(sides))
-        return self._estimator.fit(features[rows], labels[rows] == 1, self._recipe.seed)
+    def _fit(self, features: Features, labels: Floats, peak_flux: Floats) -> bytes:
+        sampled = self._fitting.sample(features.windows, labels, peak_flux)
+        return self._fitting.estimate(*features.table(sampled, labels))
 
 
 def _platt(scores: Floats, labels: Floats) -> Calibration:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from flared.domain.arrays import Floats, Ints
 from flared.domain.tables import FLARE_REGIONS, FLARES
-from flared.domain.targets import Targets
+from flared.domain.targets import Targets, Window
 from flared.domain.times import DAY
 from flared.snapshot.indexes import compound, within
 from flared.snapshot.regions import split_numbers
@@ -37,13 +37,19 @@ class Outcomes:
         labels = np.empty((len(samples), *targets.shape))
         for j, window in enumerate(targets.windows):
             start, end = issued_at + window.start, issued_at + window.end
-            sample, flare = self.matches(samples, start, end)
-            strongest = np.zeros(len(samples))
-            np.maximum.at(strongest, sample, self.flares["flux"].to_numpy()[flare])
+            strongest = self.peak_flux(samples, window)
             for i, flare_class in enumerate(targets.classes):
                 known = self._complete(start, end, flare_class.flux)
                 labels[:, i, j] = np.where(known, strongest >= flare_class.flux, np.nan)
         return labels
+
+    def peak_flux(self, samples: pd.DataFrame, window: Window) -> Floats:
+        """That of each sample's strongest listed flare in the window, or 0."""
+        issued_at = samples["issued_at"].to_numpy()
+        sample, flare = self.matches(samples, issued_at + window.start, issued_at + window.end)
+        strongest = np.zeros(len(samples))
+        np.maximum.at(strongest, sample, self.flares["flux"].to_numpy()[flare])
+        return strongest
 
     def matches(self, samples: pd.DataFrame, start: Ints, end: Ints) -> tuple[Ints, Ints]:
         """Pairs of a sample and a row of ``flares`` that is its own and peaked in its window."""
