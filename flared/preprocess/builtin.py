@@ -9,3 +9,5 @@ def register_preprocessors(register: Register) -> None:
     register("arcsinh", "flared.preprocess.scaling:Arcsinh")
     register("log", "flared.preprocess.scaling:Log")
     register("zscore", "flared.preprocess.scaling:ZScore")
+    register("fpcknn", "flared.preprocess.fpcknn:Fpcknn")
+    register("lsbzm", "flared.preprocess.lsbzm:Lsbzm")

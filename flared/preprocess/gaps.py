@@ -11,10 +11,10 @@ class Interpolate(Step):
     """Straight lines across gaps, and the nearest value at the ends. Empty channels stay empty."""
 
     def prepare(self, shape: tuple[int, ...], learnt: Arrays, runtime: Runtime) -> Transform:
-        return _interpolate
+        return interpolate
 
 
-def _interpolate(batch: Floats) -> Floats:
+def interpolate(batch: Floats) -> Floats:
     steps = batch.shape[-1]
     series = batch.reshape(-1, steps).copy()
     holed = np.flatnonzero(np.isnan(series).any(axis=1))

@@ -1,11 +1,11 @@
 """Bringing channels to comparable scales."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from flared.domain.arrays import Floats, Mask
+from flared.plugin.options import Options
 from flared.plugin.runtime import Runtime
 from flared.plugin.steps import Arrays, Step, Transform
 
@@ -36,8 +36,7 @@ class Arcsinh(Step):
         return lambda batch: np.arcsinh(batch / learnt["unit"])
 
 
-@dataclass(frozen=True)
-class ZScore(Step):
+class ZScore(Options, Step):
     """Zero mean and unit deviation for each channel, over the training set or in each instance.
 
     Scaling each instance on its own throws away the magnitudes, which are what predicts flares.

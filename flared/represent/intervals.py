@@ -1,29 +1,31 @@
 """The interval features of a time series forest."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from onnx import TensorProto
+from pydantic import Field
 
 from flared.domain.arrays import Floats, Mask
+from flared.plugin.options import Options
 from flared.plugin.runtime import Runtime
 from flared.plugin.steps import Arrays, Step, Transform
+from flared.represent.chunks import need_series
 from flared.represent.graph import GraphBuilder
 
 # Keeps the rounding error of a constant interval out of the square root.
 _VARIANCE_FLOOR = 1e-10
 
 
-@dataclass(frozen=True)
-class Intervals(Step):
+class Intervals(Options, Step):
     """The mean, deviation and slope over random intervals: shaped (samples, intervals, 3)."""
 
-    per_channel: int = 32
-    min_length: int = 3
-    seed: int = 0
+    per_channel: int = Field(32, ge=1, le=10_000)
+    min_length: int = Field(3, ge=2)
+    seed: int = Field(0, ge=0)
 
     def fit(self, batch: Floats, labels: Mask) -> Arrays:
+        need_series("intervals", batch.shape[1:], self.min_length)
         _, channels, steps = batch.shape
         random = np.random.default_rng(self.seed)
         start = random.integers(0, steps - self.min_length + 1, (channels, self.per_channel))

@@ -1,7 +1,9 @@
 """A recipe is YAML that says how to train a model."""
 
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -12,6 +14,7 @@ from flared.models.pipeline import Part, Parts, Pipeline
 from flared.train.consensus.descent import NetworkSettings
 
 _BUILT_IN = Path(__file__).parent / "recipes"
+_COMBINATIONS = _BUILT_IN / "combinations.yaml"
 
 
 class _Recipe(Section):
@@ -46,16 +49,36 @@ Recipe = ClassifierRecipe | ConsensusRecipe
 
 
 def built_in_recipes() -> list[str]:
-    return sorted(path.stem for path in _BUILT_IN.glob("*.yaml"))
+    return sorted(_built_in())
 
 
 def load_recipe(name: str) -> Recipe:
     """A built-in recipe by name, or the one in a YAML file."""
-    names = built_in_recipes()
-    path = _BUILT_IN / f"{name}.yaml" if name in names else Path(name)
-    if not path.is_file():
-        raise ConfigError(f"{name!r} is neither a recipe nor a file; {suggest(name, names)}")
-    document = {"name": path.stem, **read_yaml(path)}
+    path = Path(name)
+    if name in _built_in():
+        document = {"name": name, **deepcopy(_built_in()[name])}
+    elif path.is_file():
+        document = {"name": path.stem, **read_yaml(path)}
+    else:
+        remedy = suggest(name, built_in_recipes())
+        raise ConfigError(f"{name!r} is neither a recipe nor a file; {remedy}")
     if document.get("method") == "consensus":
         return validate(ConsensusRecipe, document, path)
     return validate(ClassifierRecipe, document, path)
+
+
+@cache
+def _built_in() -> dict[str, dict[str, Any]]:
+    table = read_yaml(_COMBINATIONS)
+    crossed = {
+        f"{estimator}-{name}": {
+            **entry,
+            "estimator": estimator,
+            "description": f"{title} on {entry['description']}",
+        }
+        for estimator, title in table["estimators"].items()
+        for name, entry in table["representations"].items()
+    }
+    combined = {name: table["shared"] | it for name, it in (crossed | table["others"]).items()}
+    files = [path for path in _BUILT_IN.glob("*.yaml") if path != _COMBINATIONS]
+    return combined | {path.stem: read_yaml(path) for path in files}

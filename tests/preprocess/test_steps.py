@@ -26,7 +26,7 @@ def test_zscore_by_the_training_set_keeps_magnitudes_and_by_instance_loses_them(
         prepared(ZScore(), training)(training[1:]), [[[5**-0.5, 3 * 5**-0.5]]], rtol=1e-5
     )
     np.testing.assert_allclose(
-        prepared(ZScore("instance"), training)(training), [[[-1, 1]]] * 2, rtol=1e-5
+        prepared(ZScore(by="instance"), training)(training), [[[-1, 1]]] * 2, rtol=1e-5
     )
 
 

@@ -1,1 +1,1 @@
-"""Estimators: fitted by scikit-learn, and exported as ONNX graphs."""
+"""Estimators: fitted by scikit-learn or torch, and exported as ONNX graphs."""

@@ -2,23 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 from sklearn.tree import DecisionTreeClassifier
 
 from flared.domain.arrays import Floats, Ints, Mask
+from flared.plugin.options import Options
 from flared.represent.graph import GraphBuilder
 
 
-@dataclass(frozen=True)
-class TimeSeriesForest:
+class TimeSeriesForest(Options):
     """Each tree splits by entropy on the features of its own few intervals."""
 
-    trees: int = 100
-    intervals: int = 28
-    min_samples_leaf: int = 1
+    trees: int = Field(100, ge=1)
+    intervals: int = Field(28, ge=1)
+    min_samples_leaf: int = Field(1, ge=1)
 
     def fit(self, features: Floats, labels: Mask, seed: int) -> bytes:
         flat = features.reshape(len(features), -1)
@@ -37,6 +37,13 @@ class TimeSeriesForest:
 def forest_graph(
     forest: Sequence[tuple[DecisionTreeClassifier, Ints]], shape: tuple[int, ...]
 ) -> bytes:
+    graph = GraphBuilder(*shape)
+    return graph.finish(votes(graph, graph("Flatten", graph.input), forest))
+
+
+def votes(
+    graph: GraphBuilder, flat: str, forest: Sequence[tuple[DecisionTreeClassifier, Ints]]
+) -> str:
     """The log-odds of the mean vote of trees, each fitted on some columns of a flattened sample."""
     table: dict[str, list[Any]] = defaultdict(list)
     for number, (classifier, columns) in enumerate(forest):
@@ -62,9 +69,7 @@ def forest_graph(
         }
         for name, values in columns_of_table.items():
             table[name] += values.tolist()
-    graph = GraphBuilder(*shape)
-    flat = graph("Flatten", graph.input)
     ayes = graph("TreeEnsembleRegressor", flat, domain="ai.onnx.ml", n_targets=1, **table)
     # Half a vote each way keeps a unanimous forest finite.
     odds = graph("Div", graph("Add", ayes, 0.5), graph("Sub", len(forest) + 0.5, ayes))
-    return graph.finish(graph("Log", odds))
+    return graph("Log", odds)

@@ -1,22 +1,21 @@
 """A support vector machine with a radial kernel."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from pydantic import Field
 from sklearn.svm import SVC
 
 from flared.domain.arrays import Floats, Mask
+from flared.plugin.options import Options
 from flared.represent.graph import GraphBuilder
 
 
-@dataclass(frozen=True)
-class SupportVectorMachine:
-    C: float = 1.0
-    tol: float = 1e-3
+class SupportVectorMachine(Options):
+    C: float = Field(1, gt=0)
+    tol: float = Field(1e-3, gt=0)
 
     def fit(self, features: Floats, labels: Mask, seed: int) -> bytes:
         flat = features.reshape(len(features), -1).astype(np.float64)
-        gamma = 1 / (flat.shape[1] * flat.var())
+        gamma = 1 / (flat.shape[1] * flat.var() or 1)
         machine = SVC(C=self.C, tol=self.tol, gamma=gamma, random_state=seed).fit(flat, labels)
 
         # As two matrix products, this is many times quicker than ONNX's own SVM operator. Centring
