@@ -39,9 +39,10 @@ forecast:
   # Counted from the issue time.
   windows: [0h-24h, 24h-48h, 48h-72h]
 
-# Switches and options for single models.
+# Switches and options for single models. docs/plugins.md explains drop-ins and their limits.
 models:
   # seminer: {enabled: false}
+  # my-model: {deadline: 30s, memory: 2GB, rate: 0.8}
 
 alerts:
   # The next-day probability that raises a warning, in place of the official model's own.

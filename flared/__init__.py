@@ -1,1 +1,9 @@
-"""Solar flare forecasts. Plugin authors import what they need from here."""
+"""Solar flare forecasts. Plugin authors import what they need from here.
+
+The names are listed in ``__init__.pyi``, and each is imported on first use, so that the command
+line starts at once.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

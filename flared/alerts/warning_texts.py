@@ -25,6 +25,7 @@ def raised(
     *,
     again: bool,
 ) -> Alert:
+    outlook, policy = policy.judge(outlook, level)
     text = f"{level} warning for {outlook.subject}{' again' * again}: {_chance(level, outlook)}."
     if outlook.drivers:
         text += f" Why: {'; '.join(outlook.drivers)}."
@@ -42,6 +43,7 @@ def cleared(
     outlook: Outlook,
     policy: Policy,
 ) -> Alert:
+    outlook, policy = policy.judge(outlook, level)
     news = f"{level} warning lifted" if episode.raised else "All clear"
     text = f"{news} for {episode.title}: {_chance(level, outlook)}."
     evidence = _evidence(level, outlook, policy)
@@ -95,7 +97,7 @@ def _evidence(level: FlareClass, outlook: Outlook, policy: Policy) -> dict[str, 
         "noaa": list(outlook.noaa),
         "forecast_class": str(level),
         "probability": outlook.probabilities[level, NEXT_DAY],
-        "threshold": policy.thresholds[outlook.scope][level],
+        "threshold": policy.thresholds.get(outlook.scope, {}).get(level),
         "valid_until": format_time(outlook.issued_at + NEXT_DAY.end),
         "drivers": list(outlook.drivers),
     }

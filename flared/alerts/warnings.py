@@ -88,8 +88,9 @@ def _advance(assigned: Assigned, now: int, bases: set[str], policy: Policy) -> S
 def _exceeded(outlooks: Sequence[Outlook], policy: Policy) -> Iterable[tuple[FlareClass, Outlook]]:
     for outlook in outlooks:
         if outlook.basis != CLIMATOLOGY:
-            for level, threshold in policy.thresholds.get(outlook.scope, {}).items():
-                if outlook.probabilities.get((level, NEXT_DAY), 0.0) >= threshold:
+            for level in policy.levels(outlook.scope):
+                chance = outlook.probabilities.get((level, NEXT_DAY), 0.0)
+                if chance >= policy.threshold(outlook, level):
                     yield level, outlook
 
 
@@ -111,7 +112,6 @@ def _raise(episode: WarningEpisode, outlooks: Sequence[Outlook], policy: Policy)
 
 
 def _clear(episode: WarningEpisode, outlooks: Sequence[Outlook], policy: Policy) -> Step:
-    thresholds = policy.thresholds.get(episode.scope, {})
     fit = bool(outlooks) and all(
         it.basis in (episode.basis, SHARP_AND_HISTORY)
         and all((level, NEXT_DAY) in it.probabilities for level in episode.levels)
@@ -124,12 +124,15 @@ def _clear(episode: WarningEpisode, outlooks: Sequence[Outlook], policy: Policy)
         if not _held(episode, raised_at, policy):
             continue
         rest = tuple(it for it in episode.raised if it[0] != level)
-        if level not in thresholds:
+        if level not in policy.levels(episode.scope):
             episode = replace(episode, raised=rest)
             alerts.append(texts.withdrawn(episode, level, policy.stamp(raised_at)))
         elif fit:
             outlook = max(outlooks, key=lambda it: it.probabilities[level, NEXT_DAY])
-            if outlook.probabilities[level, NEXT_DAY] < thresholds[level] * policy.clear_below:
+            if all(
+                it.probabilities[level, NEXT_DAY] < policy.threshold(it, level) * policy.clear_below
+                for it in outlooks
+            ):
                 episode = replace(episode, raised=rest)
                 alerts.append(texts.cleared(episode, level, raised_at, outlook, policy))
     # An all-clear says everything that the steps down to it would.

@@ -41,8 +41,9 @@ def replay(
     targets = Targets.of(classes or configured.classes, windows or configured.windows)
     models = chosen_models(names or [], shell.settings, shell.registry)
     store, times = shell.state.observations, np.arange(first, last + 1, every)
+    unasked = [] if names else models.keys() - shell.registry.added("models")
     with shown_progress() as progress:
-        count = write_csv(replay(store, models, times, targets, progress), output)
+        count = write_csv(replay(store, models, times, targets, progress, unasked), output)
     typer.echo(f"Wrote {count:,} rows for {len(times):,} issue times to {output}.", err=True)
 
     if not (store.coverage(first)["start"] <= last).any():

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 @dataclass
 class Invocation:
     config: Path | None
+    resources: ExitStack = field(default_factory=ExitStack)
 
     @staticmethod
     def of(context: typer.Context) -> Invocation:
@@ -39,9 +41,10 @@ class Invocation:
 
     @cached_property
     def registry(self) -> Registry:
+        from flared.plugin.dropins import DropIns
         from flared.plugin.registry import Registry
 
-        return Registry.built_in()
+        return Registry.built_in(self.resources.enter_context(DropIns(self.settings)))
 
 
 def parsed_by(parse: Callable[[str], Any]) -> Callable[[str], Any]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ByteSize, ConfigDict, Field
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from flared.config.alerts import AlertSettings
@@ -35,12 +35,20 @@ class ForecastSettings(Section):
         return Targets.of(self.classes, self.windows)
 
 
+def _check_memory(size: int) -> int:
+    if size < 200e6:
+        raise ValueError("use 200MB or more, with a unit: Python and pandas take over half of that")
+    return size
+
+
 class ModelSettings(Section):
-    """One model's switch. Any other key is an option for the model itself."""
+    """One model's switch, and a drop-in's limits. Any other key is an option for the model."""
 
     model_config = ConfigDict(extra="allow")
 
     enabled: bool = True
+    deadline: Interval = written("30s")
+    memory: Annotated[ByteSize, AfterValidator(_check_memory)] = written("2GB")
 
     @property
     def options(self) -> dict[str, Any]:

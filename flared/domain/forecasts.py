@@ -96,6 +96,8 @@ class Outlook:
     drivers: tuple[str, ...]
     probabilities: Mapping[tuple[FlareClass, Window], float]
     nrt: bool = True
+    # For alerts: the levels that a promoted model decides in this one's place, with its outlook.
+    promoted: Mapping[FlareClass, "Outlook"] = field(default_factory=dict)
 
     @property
     def subject(self) -> str:
@@ -145,3 +147,11 @@ class Forecasts:
                     if not np.isnan(answer)
                 },
             )
+
+
+@dataclass(frozen=True)
+class Issued:
+    """Forecasts, with the card of the model that made them."""
+
+    forecasts: Forecasts
+    card: ModelCard

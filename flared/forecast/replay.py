@@ -1,6 +1,7 @@
 """What would have been issued at past times, from what had arrived by each."""
 
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,10 +12,13 @@ from flared.domain.errors import DataError, ModelError
 from flared.domain.progress import Progress, silent
 from flared.domain.rows import ROW_SCHEMA, row_table
 from flared.domain.targets import Targets
+from flared.domain.times import format_time
 from flared.forecast.batches import snapshots
 from flared.forecast.issuing import issue
 from flared.plugin.models import Model
 from flared.store.observations import ObservationStore
+
+log = logging.getLogger(__name__)
 
 
 def replay(
@@ -23,15 +27,24 @@ def replay(
     times: Ints,
     targets: Targets,
     progress: Progress = silent,
+    dispensable: Collection[str] = (),
 ) -> Iterator[pa.Table]:
-    """Forecast rows in order of issue time, a batch at a time. It only reads the store."""
+    """Forecast rows in order of issue time, a batch at a time. It only reads the store.
+
+    A ``dispensable`` model that fails is left out from there on.
+    """
+    models = dict(models)
     for snapshot in snapshots(store, times, progress("Replaying", len(times))):
-        tables = []
-        for name, model in models.items():
+        tables = [ROW_SCHEMA.empty_table()]
+        for name, model in list(models.items()):
             try:
                 tables.append(row_table(issue(name, model, snapshot, targets)))
             except ModelError as error:
-                raise ModelError(f"model {name} failed: {error}") from error
+                if name not in dispensable:
+                    raise ModelError(f"model {name} failed: {error}") from error
+                since = format_time(snapshot.issue_times[0])
+                log.warning("model %s failed, and has no rows from %s on: %s", name, since, error)
+                del models[name]
         yield pa.concat_tables(tables).sort_by("issued_at")
 
 

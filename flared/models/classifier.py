@@ -1,8 +1,9 @@
-"""Runs a model that has one graph for each class and window."""
+"""Runs a model whose graphs each answer some classes and windows."""
 
 import numpy as np
 
 from flared.domain.arrays import Floats, Ints
+from flared.domain.errors import ModelError
 from flared.domain.forecasts import Answers, Prediction
 from flared.domain.targets import Targets
 from flared.models.folder import ModelFolder
@@ -12,6 +13,9 @@ from flared.plugin.models import ModelContext
 from flared.plugin.runtime import Graph
 from flared.snapshot.snapshot import Snapshot
 
+# The key under which a graph may name its input channels, in order and space-separated.
+BINDING = "flared.input"
+
 
 class Classifier:
     def __init__(
@@ -20,10 +24,10 @@ class Classifier:
         self.card = folder.card
         self._input = manifest.input
         self._features = manifest.prepare(folder.arrays, context.registry, context.runtime)
-        self._outputs = [
-            (output, context.runtime.load(folder.graphs[output.graph]))
-            for output in manifest.outputs
-        ]
+        graphs = {name: context.runtime.load(graph) for name, graph in folder.graphs.items()}
+        for name, graph in graphs.items():
+            _check_binding(name, graph, manifest.input.channels)
+        self._outputs = [(output, graphs[output.graph]) for output in manifest.outputs]
         self._trained = Targets.of(
             [it.flare_class for it in manifest.outputs], [it.window for it in manifest.outputs]
         )
@@ -33,11 +37,17 @@ class Classifier:
         if not len(windows):
             return Prediction()
         features = self._features(windows)
-        # Every trained class is worked out, so that an answer does not depend on what else is asked.
+        # A forest would take a gap for a value, and answer.
+        whole = np.isfinite(features).reshape(len(features), -1).all(axis=1)
+        if not whole.any():
+            return Prediction()
+        if not whole.all():
+            usable[usable], features = whole, features[whole]
+        # Every trained class is worked out, so that no answer depends on what else is asked.
         every = self._trained | targets
         own = np.full((len(usable), *every.shape), np.nan)
         for output, graph in self._outputs:
-            own[usable, *_cell(every, output)] = _probability(output, score(graph, features))
+            own[usable, *_cell(every, output)] = _probability(output, graph, features)
         own = _ordered(own)
         if self._input.scope == "disk":
             return Prediction(disk=Answers(every.pick(own, targets), "flux"))
@@ -52,9 +62,12 @@ class Classifier:
         return Prediction(*(Answers(every.pick(it, targets), "sharp") for it in (disk, own)))
 
 
-def score(graph: Graph, features: Floats) -> Floats:
-    """The last column of the last output: where exported classifiers put the positive class."""
-    return graph.outputs(features)[-1].reshape(len(features), -1)[:, -1].astype(np.float64)
+def score(graph: Graph, features: Floats, column: int | None = None) -> Floats:
+    """A column of the last output. Exported classifiers put the positive class in the last."""
+    table = graph.outputs(features)[-1].reshape(len(features), -1)
+    if (column or 0) >= table.shape[1]:
+        raise ModelError(f"column is {column}, but the graph's are 0 to {table.shape[1] - 1}")
+    return table[:, -1 if column is None else column].astype(np.float64)
 
 
 def calibrated(calibration: Calibration, scores: Floats) -> Floats:
@@ -67,8 +80,19 @@ def summed_hazard(probability: Floats, issues: Ints, count: int) -> Floats:
     return np.log(np.where(total > 0, total, np.nan))
 
 
-def _probability(output: Output, scores: Floats) -> Floats:
+def _probability(output: Output, graph: Graph, features: Floats) -> Floats:
+    scores = score(graph, features, output.column)
+    if np.isnan(scores).any():
+        raise ModelError(f"{output.graph} gave NaN for inputs without a gap")
     return calibrated(output.calibration, scores) if output.calibration else scores
+
+
+def _check_binding(name: str, graph: Graph, channels: list[str]) -> None:
+    if (bound := graph.metadata.get(BINDING)) and bound.split() != channels:
+        raise ModelError(
+            f"{name} was exported for the inputs {bound}, but the manifest lists "
+            f"{' '.join(channels)}; list them as they were exported"
+        )
 
 
 def _cell(targets: Targets, output: Output) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from flared.config.fields import ClassName, Section, Time, WindowName
 from flared.domain.forecasts import PROFILE_LEVELS, InputProfile, ModelCard, Scope
@@ -70,7 +70,8 @@ class Calibration(Section):
 class Output(Section):
     """The graph that answers one class and window.
 
-    Without a ``calibration``, the last column of its last output is the probability itself.
+    The answer is in a ``column`` of its last output, counted from 0, and by default in the last.
+    Without a ``calibration``, that is the probability itself.
     ``disk`` turns the logarithm of the regions' summed hazards into a forecast for the disk.
     """
 
@@ -79,13 +80,20 @@ class Output(Section):
     flare_class: ClassName = Field(alias="class")
     window: WindowName
     graph: FileName
+    column: int | None = Field(None, ge=0)
     calibration: Calibration | None = None
     disk: Calibration | None = None
 
 
+def _each_once(outputs: list[Output]) -> list[Output]:
+    if len({(it.flare_class, it.window) for it in outputs}) < len(outputs):
+        raise ValueError("a class and window is listed twice; keep one")
+    return outputs
+
+
 class ClassifierManifest(Pipeline, Manifest):
     method: Literal["classifier"] = "classifier"
-    outputs: list[Output] = Field(min_length=1)
+    outputs: Annotated[list[Output], AfterValidator(_each_once)] = Field(min_length=1)
 
 
 class RateNetworkEntry(Section):

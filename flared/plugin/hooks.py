@@ -5,6 +5,9 @@ from typing import Any, Protocol
 
 import pluggy
 
+# It rises with any change that could break a plugin. A plugin states its own as FLARED_API.
+API_VERSION = 1
+
 hookspec = pluggy.HookspecMarker("flared")
 hookimpl = pluggy.HookimplMarker("flared")
 
@@ -29,6 +32,11 @@ def register_preprocessors(register: Register) -> None:
 @hookspec
 def register_representations(register: Register) -> None:
     """Recipe steps that turn windows into features: see ``Step``."""
+
+
+@hookspec
+def register_samplers(register: Register) -> None:
+    """Recipe steps that choose or make up training samples: see ``Sampler``."""
 
 
 @hookspec

@@ -9,7 +9,7 @@ import numpy as np
 
 from flared.config.settings import Device
 from flared.domain.arrays import Floats
-from flared.domain.errors import ConfigError
+from flared.domain.errors import ConfigError, ModelError
 
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
@@ -31,7 +31,15 @@ class Graph:
 
     def __init__(self, session: Any) -> None:
         self._session = session
-        self._input = session.get_inputs()[0].name
+        self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
+        inputs = session.get_inputs()
+        if len(inputs) != 1:
+            raise ModelError(
+                f"the graph has {len(inputs)} inputs; export it with one array as input"
+            )
+        self._input = inputs[0].name
+        self._sample_shape = inputs[0].shape[1:]
+        self._dtype = np.float64 if inputs[0].type == "tensor(double)" else np.float32
 
     def __call__(self, batch: Floats, *, chunk: int = 2048) -> Floats:
         """The graph's first output."""
@@ -39,13 +47,24 @@ class Graph:
 
     def outputs(self, batch: Floats, *, chunk: int = 2048) -> list[Floats]:
         """Every output. Running ``chunk`` rows at a time keeps intermediates in the cache."""
-        parts = [
-            self._session.run(
-                None, {self._input: np.ascontiguousarray(batch[first : first + chunk], np.float32)}
-            )
-            for first in range(0, len(batch), chunk)
-        ]
+        parts = [self._run(batch[first : first + chunk]) for first in range(0, len(batch), chunk)]
         return parts[0] if len(parts) == 1 else list(map(np.concatenate, zip(*parts, strict=True)))
+
+    def _run(self, batch: Floats) -> list[Floats]:
+        try:
+            outputs = self._session.run(
+                None, {self._input: np.ascontiguousarray(batch, self._dtype)}
+            )
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise ModelError(
+                f"the graph takes samples shaped {tuple(self._sample_shape)}, and failed on "
+                f"{len(batch)} shaped {batch.shape[1:]}: {' '.join(str(error).split())}"
+            ) from error
+        # skl2onnx by default gives each sample a mapping from its labels to their probabilities.
+        return [
+            np.array([list(row.values()) for row in it]) if isinstance(it, list) else it
+            for it in outputs
+        ]
 
 
 class Runtime:
@@ -67,8 +86,16 @@ class Runtime:
         return CPU
 
     def load(self, graph: bytes) -> Graph:
-        """Load a serialised graph. From bytes, it cannot refer to files of weights."""
-        return Graph(_session(graph, self.provider))
+        """Load a serialised graph. It cannot refer to files of weights."""
+        provider = self.provider
+        try:
+            session = _session(graph, provider)
+        except Exception as error:
+            raise ModelError(
+                "a graph cannot be loaded; it must be one whole ONNX file, with its weights inside "
+                f"({' '.join(str(error).split())})"
+            ) from error
+        return Graph(session)
 
 
 def _session(graph: bytes, provider: str) -> Any:
@@ -78,6 +105,10 @@ def _session(graph: bytes, provider: str) -> Any:
     # A daemon holds many graphs and is idle between cycles.
     options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Without this, a graph could name a file of weights under the current folder.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.devnull
+    )
     # TensorFloat-32 would make CUDA's answers differ from the CPU's in the third digit.
     providers = [(CUDA, {"use_tf32": "0"}), CPU] if provider == CUDA else [CPU]
     return onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)

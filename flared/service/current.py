@@ -2,20 +2,26 @@
 
 import pandas as pd
 
-from flared.config.settings import ForecastSettings
+from flared.config.settings import BUILT_IN_OFFICIAL, ForecastSettings
 from flared.domain.forecasts import Forecasts, Outlook
 from flared.domain.tables import FLUX, SWPC_FORECASTS
 from flared.domain.times import DAY, MINUTE
+from flared.forecast.stand_in import completed
 from flared.snapshot.flux import first_satellite
 from flared.store.state import State
 
 # SWPC's newest sample is three to five minutes old when it is published.
 _MAX_FLUX_AGE = 15 * MINUTE
 
+# Most patches have no spots. Those that are less likely than this to flare are only counted.
+NOTABLE = 0.05
 
-def current_forecasts(state: State, settings: ForecastSettings) -> list[Forecasts]:
+
+def current_forecasts(
+    state: State, settings: ForecastSettings, at: int | None = None
+) -> list[Forecasts]:
     """Each model's newest forecast, the official one first, unless it has missed two cycles."""
-    now = int(state.clock())
+    now = at or int(state.clock())
     found = state.forecasts.latest(now - 2 * settings.every - MINUTE, now)
     return official_first(found, settings.official)
 
@@ -24,12 +30,26 @@ def official_first(batches: list[Forecasts], official: str) -> list[Forecasts]:
     return sorted(batches, key=lambda it: (it.model != official, it.model))
 
 
+def official_forecast(batches: list[Forecasts], official: str) -> Forecasts | None:
+    """For people to read: the official model's answers, and the built-in's where it gave none."""
+    found = {it.model: it for it in batches if len(it.samples)}
+    own, spare = found.get(official), found.get(BUILT_IN_OFFICIAL)
+    if not own or not spare or own is spare:
+        return own or spare
+    lead = own.samples["issued_at"].iloc[0] - spare.samples["issued_at"].iloc[0]
+    return completed(own, spare) if lead == 0 else own if lead > 0 else spare
+
+
 def ranked_outlooks(forecasts: Forecasts) -> list[Outlook]:
     """The disk, then the regions from the likeliest to flare."""
     return sorted(
         forecasts.outlooks(),
         key=lambda it: (it.scope != "disk", -max(it.probabilities.values(), default=0)),
     )
+
+
+def is_notable(region: Outlook) -> bool:
+    return bool(region.noaa) or max(region.probabilities.values(), default=0) >= NOTABLE
 
 
 def current_flux(state: State) -> dict[str, float]:

@@ -147,11 +147,13 @@ class Poller:
             self.health = replace(self.health, **changes)
 
 
-def pollers(settings: Settings, registry: Registry, state: State) -> list[Poller]:
-    """A poller for each registered source. One that cannot be set up is logged and left out."""
+def pollers(
+    settings: Settings, registry: Registry, state: State, names: list[str] | None = None
+) -> list[Poller]:
+    """A poller for each source, or each named. One that cannot be set up is logged and left out."""
     context = SourceContext(settings.sources, state.observations, state.clock)
     ready = []
-    for name in registry.names("sources"):
+    for name in registry.names("sources") if names is None else names:
         try:
             ready.append(Poller(name, registry.factory("sources", name)(context), state))
         except Exception as error:
