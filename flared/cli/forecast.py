@@ -7,7 +7,9 @@ import typer
 from flared.cli.options import duration_option
 from flared.cli.shell import Invocation
 
-FetchTimeout = Annotated[int, duration_option("--timeout", "How long to wait for the feeds.")]
+FetchTimeout = Annotated[
+    int, duration_option("--timeout", "How long to wait for the feeds, and for models.")
+]
 
 
 def forecast(
@@ -26,7 +28,7 @@ def forecast(
     from flared.domain.rows import row_dicts
     from flared.forecast.cycle import Forecaster
     from flared.service.bulletin import bulletin
-    from flared.service.current import official_first
+    from flared.service.current import official_first, official_forecast
     from flared.service.fetching import fetch_once
     from flared.service.logs import configure_logging, printable
     from flared.service.wording import NO_FEED_ADVICE, freshness
@@ -39,7 +41,9 @@ def forecast(
     with Console(stderr=True).status("Fetching and forecasting"):
         feeds = fetch_once(pollers(settings, registry, state), timeout)
         cycle = forecaster.issue_official()
-        forecaster.issue_shadows(cycle)
+        for name in forecaster.issue_shadows(cycle, timeout):
+            typer.echo(f"model {name} is left out: it has not finished within --timeout", err=True)
+        forecaster.close()
     issued = state.forecasts.latest(cycle.issued_at, cycle.issued_at)
     batches = official_first(issued, forecaster.official)
 
@@ -52,7 +56,9 @@ def forecast(
                 typer.echo(printable(line), err=True)
     else:
         console = Console(highlight=False)
-        for part in bulletin(cycle.issued_at, batches, feeds):
+        official = official_forecast(batches, forecaster.official) or cycle.official
+        shadows = [it for it in batches if it.model != official.model]
+        for part in bulletin(cycle.issued_at, [official, *shadows], feeds):
             console.print(part)
     if not any(it.last_success for it in feeds.values()):
         typer.echo(NO_FEED_ADVICE, err=True)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack
 from importlib.metadata import version
 
@@ -10,8 +11,9 @@ from flared.plugin.registry import Registry
 from flared.service import server, systemd
 from flared.service.api import create_app
 from flared.service.logs import configure_logging
+from flared.service.reloading import Reloader
 from flared.service.schedule import Schedule
-from flared.service.signals import listen_for_stop
+from flared.service.signals import listen_for_reload, listen_for_stop
 from flared.service.station import Station
 from flared.store.folder import daemon_lock
 from flared.store.state import State
@@ -21,8 +23,15 @@ log = logging.getLogger(__name__)
 _TICK_SECONDS = 1.0
 
 
-def serve(settings: Settings, registry: Registry, state: State, *, simulated: bool = False) -> None:
-    """Run until SIGTERM or SIGINT.
+def serve(
+    settings: Settings,
+    registry: Registry,
+    state: State,
+    *,
+    simulated: bool = False,
+    reload: Callable[[], Settings] | None = None,
+) -> None:
+    """Run until SIGTERM or SIGINT. With ``reload``, follow drop-ins and obey SIGHUP.
 
     Call it from the main thread, as the last thing that the process does: the process exits a few
     seconds after the signal, whatever is still running.
@@ -31,17 +40,22 @@ def serve(settings: Settings, registry: Registry, state: State, *, simulated: bo
     configure_logging(simulated=simulated)
     with ExitStack() as running:
         running.enter_context(daemon_lock(state.folder))
+        if registry.drop_ins:
+            registry.drop_ins.watch()
         station = Station(settings, registry, state, simulated=simulated)
         schedule = Schedule()
         for job in station.jobs():
             schedule.add(job)
+        if reload and registry.drop_ins:
+            reloader = Reloader(station, schedule, registry.drop_ins, reload, listen_for_reload())
+            schedule.add(reloader.job)
         address = server.answer(create_app(station, schedule), settings.http.listen)
         log.info("flared %s, with its state in %s", version("flared"), state.folder)
         log.info("models: %s; on %s", ", ".join(station.forecaster.errors), station.provider)
         log.info("listening on http://%s", address)
 
         station.alerter.start()
-        running.callback(station.alerter.stop)
+        running.callback(station.stop)
         schedule.start()
         running.callback(schedule.stop)
         systemd.notify("READY=1")

@@ -4,10 +4,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
@@ -62,10 +64,30 @@ class Schedule:
             return [job for job, _ in self._progress.values()]
 
     def add(self, job: Job) -> None:
-        self._note_progress(job)
+        with self._lock:
+            self._progress[job.name] = (job, self._monotonic())
         self._scheduler.add_job(
             self._run, _Every(job.interval), [job], id=job.name, next_run_time=datetime.now(UTC)
         )
+
+    def replace(self, jobs: list[Job]) -> None:
+        """Run these from now on. One that keeps its name keeps its account, and its pace."""
+        running = {it.name: it for it in self.jobs}
+        for job in jobs:
+            if not (kept := running.pop(job.name, None)):
+                self.add(job)
+                continue
+            kept.work, kept.wanted = job.work, job.wanted
+            if kept.interval != job.interval:
+                kept.interval = job.interval
+                self._note_progress(kept)
+                self._scheduler.modify_job(
+                    job.name, trigger=_Every(job.interval), next_run_time=datetime.now(UTC)
+                )
+        with self._lock:
+            for name in running:
+                del self._progress[name]
+                self._scheduler.remove_job(name)
 
     def start(self) -> None:
         self._scheduler.start()
@@ -76,12 +98,12 @@ class Schedule:
 
     def tick(self) -> None:
         """Call about once a second, to run wanted jobs and to follow jumps of the wall clock."""
-        for job in self.jobs:
-            scheduled = self._scheduler.get_job(job.name)
-            due, now = scheduled.next_run_time, datetime.now(UTC)
+        for scheduled in self._scheduler.get_jobs():
+            [job], due, now = scheduled.args, scheduled.next_run_time, datetime.now(UTC)
             # apscheduler waits for a time on the wall clock, however far back that has been set.
             if due > now + timedelta(seconds=job.interval) or (not job.running and job.wanted()):
-                scheduled.modify(next_run_time=now)
+                with suppress(JobLookupError):
+                    scheduled.modify(next_run_time=now)
         self._scheduler.wakeup()
 
     def stalled(self) -> list[str]:
@@ -110,7 +132,8 @@ class Schedule:
 
     def _note_progress(self, job: Job) -> None:
         with self._lock:
-            self._progress[job.name] = (job, self._monotonic())
+            if job.name in self._progress:
+                self._progress[job.name] = (job, self._monotonic())
 
 
 class _Every(BaseTrigger):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Stopping on SIGTERM and SIGINT. This imports nothing heavy, so that it can come first."""
+"""Signals to stop and to reload. This imports nothing heavy, so that it can come first."""
 
 import functools
 import os
@@ -35,3 +35,11 @@ def listen_for_stop() -> threading.Event:
 
     threading.Thread(target=watch, name="signals", daemon=True).start()
     return stop
+
+
+@functools.cache
+def listen_for_reload() -> threading.Event:
+    """An event that SIGHUP sets."""
+    asked = threading.Event()
+    signal.signal(signal.SIGHUP, lambda number, frame: asked.set())
+    return asked

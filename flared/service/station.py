@@ -6,10 +6,13 @@ from functools import partial
 
 from flared.alerts.alerter import Alerter
 from flared.config.settings import RetentionSettings, Settings
+from flared.domain.errors import ConfigError
+from flared.domain.forecasts import Forecasts
 from flared.domain.tables import FLUX
 from flared.domain.times import HOUR
-from flared.forecast.cycle import Forecaster
+from flared.forecast.cycle import Cycle, Forecaster
 from flared.plugin.registry import Registry
+from flared.service.current import current_forecasts
 from flared.service.schedule import Job
 from flared.service.verifier import Verifier
 from flared.service.wording import NO_FEED_ADVICE, headline
@@ -29,22 +32,60 @@ class Station:
         self, settings: Settings, registry: Registry, state: State, *, simulated: bool = False
     ) -> None:
         self.settings = settings
+        self.registry = registry
         self.state = state
         self.simulated = simulated
         self.alerter = Alerter(settings, registry, state, simulated=simulated)
         self.forecaster = Forecaster(settings, registry, state)
         self.provider = self.forecaster.runtime.provider
-        self.pollers = pollers(settings, registry, state)
-        self.verifier = Verifier(state, self.forecaster.official_card)
+        self.drop_in_pollers: list[Poller] = []
+        self.verifier = Verifier(state, lambda: self.forecaster.official_card())
+        self._own_pollers = pollers(settings, registry, state, registry.added("sources"))
+        self._cycle = threading.Lock()
         self._feeds = threading.Condition()
         self._unpolled = {it.name for it in self.pollers}
         self._missed_by_forecast: set[str] = set()
         self._outdated = False
         self._issued_at: int | None = None
 
+    @property
+    def pollers(self) -> list[Poller]:
+        return self._own_pollers + self.drop_in_pollers
+
+    def reconfigure(self, settings: Settings) -> None:
+        """Take up all of the new settings, or raise and keep the old. What is unchanged runs on."""
+        old, registry, state = self.settings, self.registry, self.state
+        alerter = Alerter(settings, registry, state, simulated=self.simulated)
+        forecaster = self.forecaster
+        if (settings.forecast, settings.models) != (old.forecast, old.models):
+            forecaster, official = Forecaster(settings, registry, state), settings.forecast.official
+            if official != old.forecast.official and (error := forecaster.errors[official]):
+                forecaster.close()
+                raise ConfigError(f"forecast.official: {official!r}: {error}")
+        if settings.sources != old.sources:
+            self._own_pollers = pollers(settings, registry, state, registry.added("sources"))
+        with self._cycle:
+            self.alerter.stop()
+            if forecaster is not self.forecaster:
+                self.forecaster.close()
+                self._outdated = True
+            self.settings, self.alerter, self.forecaster = settings, alerter, forecaster
+            alerter.start()
+
+    def stop(self) -> None:
+        self.alerter.stop()
+        self.forecaster.close()
+
+    def current_forecasts(self) -> list[Forecasts]:
+        """Of the models that run now."""
+        running = self.forecaster.errors
+        found = current_forecasts(self.state, self.settings.forecast)
+        return [it for it in found if it.model in running]
+
     def jobs(self) -> list[Job]:
         jobs = [Job(it.name, it.interval, partial(self.poll, it)) for it in self.pollers]
-        jobs.append(Job("forecast", self.settings.forecast.every, self.forecast, self.is_outdated))
+        cycle = partial(self.forecast, wait_for_shadows=False)
+        jobs.append(Job("forecast", self.settings.forecast.every, cycle, self.is_outdated))
         jobs.append(Job("verify", HOUR, self.verifier.run, self.verifier.is_behind))
         if self.settings.retention != RetentionSettings():
             jobs.append(Job("retention", HOUR, self.prune))
@@ -60,7 +101,26 @@ class Station:
         if poller.table is FLUX:
             self.alerter.on_flux()
 
-    def forecast(self) -> None:
+    def forecast(self, *, wait_for_shadows: bool = True) -> None:
+        with self._cycle:
+            cycle = self._issue_official()
+            try:
+                self.alerter.on_forecast(cycle.official, cycle.card, cycle.stand_in)
+            finally:
+                self.forecaster.start_shadows(cycle)
+        if wait_for_shadows:
+            self.forecaster.wait_for_shadows()
+
+    def is_outdated(self) -> bool:
+        """Whether a feed that the last forecast had to do without has delivered since."""
+        # An issue time is a whole second, and holds one forecast.
+        return self._outdated and int(self.state.clock()) != self._issued_at
+
+    def prune(self) -> None:
+        if deleted := prune(self.state, self.settings.retention):
+            log.info("deleted %d records that had outlived their retention", deleted)
+
+    def _issue_official(self) -> Cycle:
         is_first = self._issued_at is None
         with self._feeds:
             if is_first:
@@ -72,19 +132,7 @@ class Station:
         log.info("%s%s", headline(cycle.official), f"; stale: {', '.join(stale)}" if stale else "")
         if is_first and not any(it.health.last_success for it in self.pollers):
             log.warning(NO_FEED_ADVICE)
-        try:
-            self.alerter.on_forecast(cycle.official, cycle.card)
-        finally:
-            self.forecaster.issue_shadows(cycle)
-
-    def is_outdated(self) -> bool:
-        """Whether a feed that the last forecast had to do without has delivered since."""
-        # An issue time is a whole second, and holds one forecast.
-        return self._outdated and int(self.state.clock()) != self._issued_at
-
-    def prune(self) -> None:
-        if deleted := prune(self.state, self.settings.retention):
-            log.info("deleted %d records that had outlived their retention", deleted)
+        return cycle
 
     def _is_stale(self, poller: Poller) -> bool:
         return poller.health.is_stale(self.state.clock())

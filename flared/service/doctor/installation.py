@@ -12,6 +12,7 @@ from flared.domain.errors import StoreError
 from flared.domain.targets import ALERT_TARGETS
 from flared.forecast.issuing import issue
 from flared.forecast.lineup import enabled_models, load_model
+from flared.forecast.runners import fit_for_its_post
 from flared.plugin.registry import Kind, Registry
 from flared.plugin.runtime import Runtime
 from flared.service.doctor.finding import Finding
@@ -54,6 +55,10 @@ def plugins(load: Callable[[], Registry]) -> Generator[Finding, None, Registry]:
     registry = load()
     counts = ", ".join(f"{len(registry.names(kind))} {kind}" for kind in get_args(Kind))
     yield Finding("ok", counts)
+    for plugin in registry.drop_ins.settle() if registry.drop_ins else []:
+        if plugin.problem or plugin.is_pending:
+            text = f"{plugin.candidate.name}: {plugin.problem or 'its import has not finished'}"
+            yield Finding("problem", text, f"Mend or remove {plugin.candidate.location}.")
     return registry
 
 
@@ -76,6 +81,7 @@ def models(
         is_official = name == settings.forecast.official
         try:
             model = load_model(name, settings, registry, runtime)
+            fit_for_its_post(name, model.card, settings)
             forecasts = issue(name, model, snapshot, settings.forecast.targets | ALERT_TARGETS)
         except Exception as error:
             otherwise = "change forecast.official" if is_official else f"disable models.{name}"

@@ -8,7 +8,7 @@ from prometheus_client import ProcessCollector
 from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 
-from flared.service.current import current_flux, current_forecasts, current_swpc_forecasts
+from flared.service.current import current_flux, current_swpc_forecasts
 from flared.service.metrics.alerts import alert_metrics, sink_metrics
 from flared.service.metrics.families import gauge
 from flared.service.metrics.feeds import flux_metrics, source_metrics
@@ -26,9 +26,7 @@ def collectors(station: Station, schedule: Schedule) -> Collector:
     state, running_version = station.state, version("flared")
     return Topics(
         {
-            "forecasts": lambda: forecast_metrics(
-                current_forecasts(state, station.settings.forecast)
-            ),
+            "forecasts": lambda: forecast_metrics(station.current_forecasts()),
             "swpc": lambda: swpc_metrics(current_swpc_forecasts(state)),
             "flux": lambda: flux_metrics(current_flux(state)),
             "sources": lambda: source_metrics(station.pollers, state.clock()),
