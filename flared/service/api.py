@@ -8,10 +8,13 @@ from werkzeug.exceptions import HTTPException
 
 from flared.domain.errors import ConfigError, StoreError
 from flared.domain.rows import row_dicts
-from flared.service.current import current_forecasts
+from flared.service.current import official_forecast
 from flared.service.filters import narrowed
+from flared.service.history import history_routes
 from flared.service.metrics.collectors import collectors
+from flared.service.page.routes import page_routes
 from flared.service.schedule import Schedule
+from flared.service.scoreboard import scoreboard_routes
 from flared.service.station import Station
 
 Reply = tuple[dict[str, Any], int]
@@ -22,6 +25,9 @@ def create_app(station: Station, schedule: Schedule) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     registry = collectors(station, schedule)
     mark = {"simulated": True} if station.simulated else {}
+    app.register_blueprint(page_routes(station))
+    app.register_blueprint(history_routes(station, mark))
+    app.register_blueprint(scoreboard_routes(station))
 
     def verdict(problem: str | None) -> Reply:
         if problem:
@@ -35,7 +41,7 @@ def create_app(station: Station, schedule: Schedule) -> Flask:
 
     @app.get("/api/v1/forecast")
     def forecast() -> list[dict[str, Any]]:
-        batches = current_forecasts(station.state, station.settings.forecast)
+        batches = station.current_forecasts()
         return [
             row | mark for row in row_dicts(narrowed(batches, request.args.to_dict(flat=False)))
         ]
@@ -48,8 +54,7 @@ def create_app(station: Station, schedule: Schedule) -> Flask:
     @app.get("/readyz")
     def readyz() -> Reply:
         settings = station.settings.forecast
-        models = [it.model for it in current_forecasts(station.state, settings)]
-        missing = settings.official not in models
+        missing = not official_forecast(station.current_forecasts(), settings.official)
         return verdict(f"{settings.official} has no current forecast" if missing else None)
 
     @app.errorhandler(ConfigError)

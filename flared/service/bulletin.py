@@ -10,13 +10,10 @@ from rich.text import Text
 from flared.domain.forecasts import Forecasts, Outlook
 from flared.domain.targets import Targets, Window
 from flared.domain.times import format_time
-from flared.service.current import ranked_outlooks
+from flared.service.current import NOTABLE, is_notable, ranked_outlooks
 from flared.service.logs import printable
 from flared.service.wording import freshness, percent, position
 from flared.sources.polling import FeedHealth
-
-# Most patches have no spots. Those that are less likely than this to flare are only counted.
-_NOTABLE = 0.05
 
 
 def bulletin(
@@ -49,7 +46,7 @@ def _disk(disk: Outlook, targets: Targets) -> Iterator[RenderableType]:
 
 def _regions(regions: list[Outlook], targets: Targets) -> Iterator[RenderableType]:
     window = targets.windows[0]
-    shown = [it for it in regions if it.noaa or max(it.probabilities.values()) >= _NOTABLE]
+    shown = list(filter(is_notable, regions))
     table = _table("Region", "Place", *_class_columns(targets), "Basis")
     reasons = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for it in shown:
@@ -61,7 +58,7 @@ def _regions(regions: list[Outlook], targets: Targets) -> Iterator[RenderableTyp
     if shown:
         yield table
     if quiet := len(regions) - len(shown):
-        yield Text(f"Unnumbered patches under {_NOTABLE:.0%}, not shown: {quiet}")
+        yield Text(f"Unnumbered patches under {NOTABLE:.0%}, not shown: {quiet}")
     if reasons.rows:
         yield _heading("Drivers")
         yield reasons

@@ -6,14 +6,16 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, create_model
+from werkzeug.datastructures import MultiDict
 
 from flared.config.documents import validate
 from flared.config.fields import ClassName, Section, WindowName
+from flared.domain.errors import ConfigError
 from flared.domain.forecasts import Forecasts, Scope
 from flared.domain.targets import Targets
 
 # ``class`` cannot be the name of an attribute.
-_FIELDS: dict[str, Any] = {
+FILTERS: dict[str, Any] = {
     "model": (list[str], []),
     "scope": (list[Scope], []),
     "harp": (list[Annotated[int, Field(gt=0, lt=10**9)]], []),
@@ -21,7 +23,15 @@ _FIELDS: dict[str, Any] = {
     "class": (list[ClassName], []),
     "window": (list[WindowName], []),
 }
-_Query = create_model("Query", __base__=Section, **_FIELDS)
+_Query = create_model("Query", __base__=Section, **FILTERS)
+
+
+def single_values(parameters: MultiDict[str, str], *names: str) -> dict[str, str]:
+    """Each parameter's value. The named ones, or else all, may be given only once."""
+    for name in names or parameters:
+        if len(parameters.getlist(name)) > 1:
+            raise ConfigError(f"the query is not valid: give {name} only once")
+    return parameters.to_dict()
 
 
 def narrowed(batches: Iterable[Forecasts], query: Mapping[str, list[str]]) -> list[Forecasts]:

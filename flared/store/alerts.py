@@ -64,13 +64,20 @@ class AlertStore:
                         [(sink, added.lastrowid) for sink in route(alert)],
                     )
 
-    def recent(self, limit: int = 100) -> list[dict[str, Any]]:
-        """The last messages, newest first, as webhooks get them."""
+    def recent(self, limit: int = 100, before: str | None = None) -> list[dict[str, Any]]:
+        """The last messages, or the last before an id, newest first, as webhooks get them."""
         with self._database.reading() as connection:
             found = connection.execute(
-                "SELECT message FROM alerts ORDER BY number DESC LIMIT ?", (limit,)
+                """SELECT message FROM alerts
+                WHERE number < coalesce((SELECT number FROM alerts WHERE id = ?), 1 << 62)
+                ORDER BY number DESC LIMIT ?""",
+                (before, limit),
             ).fetchall()
         return [ALERT.validate_json(message).as_json() for (message,) in found]
+
+    def has(self, id: str) -> bool:
+        with self._database.reading() as connection:
+            return bool(connection.execute("SELECT 1 FROM alerts WHERE id = ?", (id,)).fetchone())
 
     def standing(self) -> list[dict[str, Any]]:
         """The latest message of each open episode, with the levels now ``in_force``."""

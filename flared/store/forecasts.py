@@ -37,6 +37,16 @@ class ForecastStore:
             ).fetchall()
         return [_unpack(model, version, packed) for model, version, packed, _ in found]
 
+    def issue_time(self, model: str, since: int, until: int, skip: int) -> int | None:
+        """When a model issued the forecast that follows its first ``skip`` cycles of a period."""
+        with self._database.reading() as connection:
+            found = connection.execute(
+                """SELECT issued_at FROM forecasts WHERE schedule = 'cycle' AND model = ?
+                AND issued_at BETWEEN ? AND ? ORDER BY issued_at LIMIT 1 OFFSET ?""",
+                (model, since, until, skip),
+            ).fetchone()
+        return found and found[0]
+
     def between(
         self, since: int, until: int, schedule: Schedule = "cycle", model: str | None = None
     ) -> Iterator[Forecasts]:

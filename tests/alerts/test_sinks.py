@@ -1,9 +1,5 @@
 import email
 import email.policy
-import os
-import shutil
-import socket
-import subprocess
 import time
 
 import pytest
@@ -14,45 +10,22 @@ from flared.alerts import courier
 from flared.domain.times import DAY, MINUTE
 from tests.alerts.station import QUIET, X_FLARE, disk, region
 from tests.support import NOON
+from tests.support.programs import free_port, running_alertmanager
 from tests.support.webhook import eventually
 
 RESOLVE_TIMEOUT = 3
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def listening(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
-
-
 @pytest.fixture
 def alertmanager(tmp_path, webhook):
     """The address of a real Alertmanager that notifies ``webhook``."""
-    if not shutil.which("prometheus-alertmanager") and not os.environ.get("CI"):
-        pytest.skip("needs Debian's prometheus-alertmanager")
     (tmp_path / "alertmanager.yml").write_text(f"""
 global: {{resolve_timeout: {RESOLVE_TIMEOUT}s}}
 route: {{receiver: hook, group_by: ["..."], group_wait: 0s, group_interval: 1s}}
 receivers: [{{name: hook, webhook_configs: [{{url: "{webhook.url}"}}]}}]
 """)
-    port = free_port()
-    command = [
-        "prometheus-alertmanager",
-        f"--config.file={tmp_path / 'alertmanager.yml'}",
-        f"--storage.path={tmp_path / 'alertmanager'}",
-        f"--web.listen-address=127.0.0.1:{port}",
-        "--cluster.listen-address=",
-    ]
-    with subprocess.Popen(command) as process:
-        try:
-            eventually(lambda: listening(port))
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.kill()
+    with running_alertmanager(tmp_path / "alertmanager.yml", tmp_path / "alertmanager") as url:
+        yield url
 
 
 def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhook, monkeypatch):

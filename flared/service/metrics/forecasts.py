@@ -13,7 +13,7 @@ from flared.service.current import ranked_outlooks
 # Twice the busiest disk. The limit bounds the series if a feed invents regions.
 MAX_REGIONS = 64
 
-_SWPC_CLASSES = {"p_c": "C1", "p_m": "M1", "p_x": "X1"}
+SWPC_CLASSES = {"p_c": "C1", "p_m": "M1", "p_x": "X1"}
 
 
 def forecast_metrics(batches: list[Forecasts]) -> Iterator[Metric]:
@@ -62,7 +62,7 @@ def swpc_metrics(days: pd.DataFrame) -> Iterator[Metric]:
         labels=["class", "days_ahead"],
     )
     for day in days.to_dict("records"):
-        for column, flare_class in _SWPC_CLASSES.items():
+        for column, flare_class in SWPC_CLASSES.items():
             if not math.isnan(day[column]):
                 probability.add_metric([flare_class, str(day["days_ahead"])], day[column])
     yield probability
