@@ -19,7 +19,8 @@ class Fpcknn(Options, Step):
     """Fills gaps from the saved training windows that correlate best with what is there.
 
     The donors are other regions, so they lend only their shape, which is moved to meet the values
-    on both sides of a gap. An empty channel takes their values, and an empty window stays empty.
+    on both sides of a gap, and kept within the channel's range in that window. An empty channel
+    takes their values, and an empty window stays empty.
     """
 
     neighbours: int = Field(2, ge=1)
@@ -28,7 +29,7 @@ class Fpcknn(Options, Step):
 
     def fit(self, batch: Floats, labels: Mask) -> Arrays:
         gaps = np.isnan(batch)
-        usable = np.flatnonzero(~gaps.all(axis=2).any(axis=1))
+        usable = np.flatnonzero(gaps.sum(axis=2).max(axis=1) < batch.shape[2])
         if not len(usable):
             raise ModelError("fpcknn found no training window with every channel; leave one out")
         shuffled = np.random.default_rng(self.seed).permutation(usable)
@@ -43,8 +44,6 @@ class Fpcknn(Options, Step):
         mean = levels.mean(axis=(0, 2), keepdims=True)
         spread = np.maximum(levels.std(axis=(0, 2), keepdims=True), 1e-6)
         donors = (levels - mean) / spread
-        # A donor's wiggle must not make a total negative.
-        floor = np.where((learnt["donors"] >= 0).all(axis=(0, 2))[:, None], 0, -np.inf)
 
         def fill(windows: Floats) -> Floats:
             scores = (np.arcsinh(windows / unit) - mean) / spread
@@ -52,8 +51,8 @@ class Fpcknn(Options, Step):
             nearest = np.argsort(-likeness, axis=1, kind="stable")[:, : self.neighbours]
             guide = donors[nearest].mean(axis=1)
             filled = guide + np.nan_to_num(interpolate(scores - guide))
-            lowest = np.fmin(floor, np.fmin.reduce(windows, axis=2, keepdims=True))
-            values = np.maximum(np.sinh(filled * spread + mean) * unit, lowest)
+            low, high = (it.reduce(windows, axis=2, keepdims=True) for it in (np.fmin, np.fmax))
+            values = np.fmin(np.fmax(np.sinh(filled * spread + mean) * unit, low), high)
             return np.where(np.isnan(windows), values, windows)
 
         def impute(batch: Floats) -> Floats:

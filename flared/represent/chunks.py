@@ -8,7 +8,7 @@ from flared.plugin.steps import Transform
 
 
 def without_gaps(batch: Floats) -> Mask:
-    return np.isfinite(batch).all(axis=tuple(range(1, batch.ndim)))
+    return np.asarray(np.isfinite(batch).all(axis=tuple(range(1, batch.ndim))))
 
 
 def in_chunks(transform: Transform, size: int) -> Transform:

@@ -43,7 +43,8 @@ class Node2Vec(Options, Step):
         def embed(adjacency: Floats) -> Floats:
             paths = walk(adjacency, learnt["dice"], self.p, self.q)
             # A walk from a node with no edges stays there, and says nothing.
-            pairs = count_pairs(paths, shape[0], self.context) * adjacency.any(axis=2)[..., None]
+            connected = adjacency.any(axis=2, keepdims=True)
+            pairs = count_pairs(paths, shape[0], self.context) * connected
             return skip_gram(pairs, learnt["start"], self.epochs)[0]
 
         return in_chunks(embed, _CHUNK)

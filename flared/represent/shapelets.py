@@ -98,7 +98,7 @@ def information_gain(values: Floats, labels: Mask) -> float:
     below, total = np.arange(1, len(values)), len(values)
     flaring = np.cumsum(labels[order])[:-1]
     left = _bits(flaring, below) + _bits(labels.sum() - flaring, total - below)
-    before = _bits(labels.sum(), total)
+    before = float(_bits(labels.sum(), total))
     return float(before - left[np.diff(values[order]) > 0].min(initial=before)) / total
 
 

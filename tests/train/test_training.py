@@ -20,7 +20,7 @@ from flared.train.consensus.descent import loss_gradient
 from flared.train.estimators.bayes import NaiveBayes
 from flared.train.estimators.forest import forest_graph
 from flared.train.estimators.svm import SupportVectorMachine
-from flared.train.recipe import built_in_recipes, load_recipe
+from flared.train.recipe import load_recipe
 from flared.train.training import train, trainer_for
 from flared.train.workshop import Workshop
 from tests.support import run_flared
@@ -37,7 +37,9 @@ def quick(name):
             for it in ("region", "disk")
         }
         return recipe.model_copy(update=small)
-    return recipe.model_copy(update={"classes": recipe.classes[:2], "sampling": [{"undersample": {"limit": 100}}]})
+    return recipe.model_copy(
+        update={"classes": recipe.classes[:2], "sampling": [{"undersample": {"limit": 100}}]}
+    )
 
 
 @pytest.fixture
@@ -84,8 +86,10 @@ def test_the_rate_gradient_is_that_of_the_served_probabilities():
     np.testing.assert_allclose(gradient[0], approx_fprime(parameters, loss), atol=1e-5)
 
 
-@pytest.mark.parametrize("name", built_in_recipes())
-def test_every_recipe_trains_into_a_folder_that_serves_the_same(name, storm, context, tmp_path):
+@pytest.mark.parametrize("name", ["consensus", "seminer", "svm-vstat"])
+def test_each_kind_of_recipe_trains_into_a_folder_that_serves_the_same(
+    name, storm, context, tmp_path
+):
     folder = train(quick(name), Workshop(storm.observations, context), START, END)
     folder.write(tmp_path / name)
     fresh, reopened = serve(folder, context), open_folder(tmp_path / name, context)

@@ -47,7 +47,7 @@ class _Trained(Options):
             network = self._network(features.shape[1:])
             optimiser = torch.optim.Adam(network.parameters(), self.rate, fused=True)
             for _ in range(self.epochs):
-                for rows in torch.randperm(len(inputs)).split(self.batch):
+                for rows in torch.split(torch.randperm(len(inputs)), self.batch):
                     optimiser.zero_grad()
                     nn.BCEWithLogitsLoss()(network(inputs[rows])[:, 0], truth[rows]).backward()
                     optimiser.step()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flared.domain.arrays import Floats, Mask
+from flared.domain.arrays import Floats, Ints, Mask
 from flared.domain.errors import ModelError
 from flared.plugin.steps import Sampled, Sampler
 
@@ -18,13 +18,12 @@ def resample(
     otherwise still need the recipe's representation. A class may have been emptied.
     """
     real = len(windows)
-    rows = np.arange(real)
+    rows: Ints = np.arange(real)
     for sampler in samplers:
         sampled = sampler.sample(windows, labels, peak_flux, seed)
         _check(sampled, windows, type(sampler).__name__)
-        rows, windows, labels, peak_flux = (
-            it[sampled.rows] for it in (rows, windows, labels, peak_flux)
-        )
+        kept = sampled.rows
+        rows, windows, labels, peak_flux = rows[kept], windows[kept], labels[kept], peak_flux[kept]
         if sampled.synthetic is not None:
             count = len(sampled.synthetic)
             rows = np.append(rows, np.full(count, real))
