@@ -17,10 +17,12 @@ def import_(
     """Bring history in from files in the archive layout."""
     from flared.cli.progress import shown_progress
     from flared.sources.files.importing import import_archives
+    from flared.store.integrity import BRIEF_SECONDS, refuse_damage
 
-    store = Invocation.of(context).state.observations
+    state = Invocation.of(context).state
+    refuse_damage(state.database, BRIEF_SECONDS)
     with shown_progress() as progress:
-        imported = import_archives(paths, store, progress)
+        imported = import_archives(paths, state.observations, progress)
     for file in imported:
         typer.echo(file.path)
         for table, receipt in file.receipts.items():

@@ -16,6 +16,7 @@ from flared.service.schedule import Schedule
 from flared.service.signals import listen_for_reload, listen_for_stop
 from flared.service.station import Station
 from flared.store.folder import daemon_lock
+from flared.store.integrity import BRIEF_SECONDS, refuse_damage
 from flared.store.state import State
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,7 @@ def serve(
     configure_logging(simulated=simulated)
     with ExitStack() as running:
         running.enter_context(daemon_lock(state.folder))
+        refuse_damage(state.database, BRIEF_SECONDS)
         if registry.drop_ins:
             registry.drop_ins.watch()
         station = Station(settings, registry, state, simulated=simulated)

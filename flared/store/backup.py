@@ -12,6 +12,7 @@ from flared.domain.errors import StoreError
 from flared.domain.times import format_time
 from flared.store.database import APPLICATION_ID, FILE_NAME, MIGRATIONS, Database
 from flared.store.folder import daemon_lock, database_files, hand_over, is_unused
+from flared.store.integrity import damage
 
 
 def back_up(folder: Path, target: Path, now: float, *, overwrite: bool = False) -> Path:
@@ -57,12 +58,6 @@ def restore(backup: Path, folder: Path, now: float) -> Path | None:
     except OSError as error:
         raise StoreError(f"cannot restore {backup} to {folder}: {error.strerror}") from error
     return previous
-
-
-def damage(connection: sqlite3.Connection) -> str | None:
-    """The first fault that a reading of every page finds."""
-    verdict: str = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
-    return None if verdict == "ok" else verdict.splitlines()[-1]
 
 
 def _problem(path: Path) -> str | None:

@@ -17,8 +17,8 @@ from flared.plugin.registry import Kind, Registry
 from flared.plugin.runtime import Runtime
 from flared.service.doctor.finding import Finding
 from flared.snapshot.snapshot import Snapshot
-from flared.store.backup import damage
 from flared.store.folder import database_bytes, database_files
+from flared.store.integrity import refuse_damage
 from flared.store.state import State
 
 _LOW_SPACE_BYTES = 10**9
@@ -33,12 +33,7 @@ def configuration(load: Callable[[], Settings]) -> Generator[Finding, None, Sett
 
 def state(folder: Path) -> Generator[Finding, None, State]:
     opened = State(folder)
-    with opened.database.reading() as connection:
-        if fault := damage(connection):
-            raise StoreError(
-                f"{opened.database.path} is damaged ({fault}). Stop the daemon and run "
-                "`flared restore` with a backup, or move the file away to start afresh."
-            )
+    refuse_damage(opened.database)
     if not all(os.access(it, os.W_OK) for it in (folder, *database_files(folder)) if it.exists()):
         raise StoreError(f"{folder} cannot be written. Run as the user who owns it.")
     yield Finding("ok", f"{opened.database.path} is sound, {database_bytes(folder) / 1e6:,.1f} MB")
