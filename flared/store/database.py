@@ -1,5 +1,7 @@
 """The SQLite file: connections, transactions and numbered migrations."""
 
+import fcntl
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -30,9 +32,7 @@ class Database:
                 with FileLock(state_dir / "migration.lock"):
                     self._migrate()
         except OSError as error:
-            raise StoreError(
-                f"cannot use {state_dir}: {error.strerror}. {_ACCESS_ADVICE}"
-            ) from error
+            raise self._unusable(error) from error
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -41,15 +41,40 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing. Inside another write, it joins that one."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+    def writing(self, *, bulk: bool = False) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Inside another write, it joins that one.
+
+        A ``bulk`` write is one of a long series, and lets every writer that is waiting go first.
+        """
+        with self._in_turn(bulk=bulk), self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
 
     def close(self) -> None:
         """Close the calling thread's connection."""
         if connection := vars(self._local).pop("connection", None):
             connection.close()
+
+    @contextmanager
+    def _in_turn(self, *, bulk: bool) -> Iterator[None]:
+        """SQLite has no queue: a waiting writer looks ten times a second, and misses short gaps.
+
+        So each writer holds a shared lock on the folder, and a bulk one waits until nobody does.
+        """
+        try:
+            folder = os.open(self.path.parent, os.O_RDONLY)
+        except OSError as error:
+            raise self._unusable(error) from error
+        try:
+            with self._explained() as connection:
+                if bulk and not connection.in_transaction:
+                    fcntl.flock(folder, fcntl.LOCK_EX)
+            fcntl.flock(folder, fcntl.LOCK_SH)
+            yield
+        finally:
+            os.close(folder)
+
+    def _unusable(self, error: OSError) -> StoreError:
+        return StoreError(f"cannot use {self.path.parent}: {error.strerror}. {_ACCESS_ADVICE}")
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:

@@ -16,6 +16,7 @@ from flared.domain.tables import (
     FLUX,
     REGIONS,
     SHARP,
+    TABLES,
     Coverage,
     Records,
     Table,
@@ -27,8 +28,10 @@ from flared.store.database import Database
 
 END_OF_TIME = 2**33
 
-# An import yields the write lock this often, so that it never holds up a running daemon.
-_IMPORT_ROWS_PER_WRITE = 20_000
+# A running daemon waits for at most this many rows of an import.
+_IMPORT_ROWS_PER_WRITE = 4_000
+# No feed's file reaches further back.
+_LONGEST_FEED = 45 * DAY
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class ObservationStore:
             received = part.dropna(subset="received_at").astype({"received_at": "int64"})
             assumed = part[part["received_at"].isna()]
             assumed = assumed.assign(received_at=assumed_arrival(table, assumed))
-            with self._database.writing() as connection:
+            with self._database.writing(bulk=True) as connection:
                 stored += revisions.add_received(connection, table, received, replace=False)
                 stored += revisions.add_assumed(
                     connection, table, assumed, self._arrival(connection)
@@ -124,8 +127,19 @@ class ObservationStore:
         """Take an issue time: whatever arrives from here on is stamped later than it."""
         with self._database.writing() as connection:
             now = int(self._clock())
+            if _sealed(connection) > now + FLUX.lead and not any(
+                self._has_record_after(table, now, END_OF_TIME) for table in TABLES
+            ):
+                # The clock was ahead. What arrived meanwhile would stay hidden until that date.
+                for table in TABLES:
+                    revisions.bring_forward(connection, table, now - _LONGEST_FEED, now)
             connection.execute("UPDATE seal SET issued_at = ?", (now,))
         return now
+
+    def is_past(self, time: int) -> bool:
+        """Whether the Sun has been seen after a time, so that a clock that shows it is behind."""
+        # Only a day ahead, so that a misdated record cannot disprove the clock for years.
+        return self._has_record_after(FLUX, time, time + DAY)
 
     def read(
         self, table: Table, since: int, until: int = END_OF_TIME, received_by: int = END_OF_TIME
@@ -190,10 +204,16 @@ class ObservationStore:
             }
             return History(**frames, coverage=self.coverage(first - LOOKBACK[FLARES]))
 
+    def _has_record_after(self, table: Table, time: int, until: int) -> bool:
+        return (self.newest(table, until) or 0) > time + table.lead
+
     def _arrival(self, connection: sqlite3.Connection) -> int:
         now = int(self._clock())
-        sealed = connection.execute("SELECT issued_at FROM seal").fetchone()[0]
-        return now + 1 if now == sealed else now
+        return now + 1 if now == _sealed(connection) else now
+
+
+def _sealed(connection: sqlite3.Connection) -> int:
+    return connection.execute("SELECT issued_at FROM seal").fetchone()[0]
 
 
 def _distinct(

@@ -1,7 +1,6 @@
 """Deleting what has outlived the operator's retention."""
 
 import sqlite3
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -14,8 +13,6 @@ from flared.store.state import State
 _Batch = Callable[[sqlite3.Connection, int], int]
 
 _BATCH = 2000
-# SQLite's writers poll for the lock, so a loop without pauses would starve them.
-_PAUSE_SECONDS = 0.05
 # A long backlog is spread over several runs, so that no run looks stuck.
 _MAX_BATCHES = 1000
 
@@ -30,12 +27,11 @@ def prune(state: State, retention: RetentionSettings) -> int:
     deleted = batches = 0
     for delete, age in _plan(retention):
         while batches < _MAX_BATCHES:
-            with state.database.writing() as connection:
+            with state.database.writing(bulk=True) as connection:
                 count = delete(connection, span[1] - age)
             if not count:
                 break
             deleted, batches = deleted + count, batches + 1
-            time.sleep(_PAUSE_SECONDS)
     return deleted
 
 

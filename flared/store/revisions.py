@@ -9,6 +9,8 @@ import pandas as pd
 
 from flared.domain.tables import Table
 
+_LATER = "received_at > ?1 AND time >= ?2 AND NOT assumed"
+
 
 def add_received(
     connection: sqlite3.Connection, table: Table, rows: pd.DataFrame, *, replace: bool
@@ -37,6 +39,18 @@ def add_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
         WHERE NOT EXISTS (SELECT 1 FROM {table.name} WHERE {same_key} AND {same_values})
     """
     return _add(connection, statement, table, rows)
+
+
+def bring_forward(connection: sqlite3.Connection, table: Table, since: int, now: int) -> None:
+    """For records from ``since`` on, date to ``now`` each real arrival that is stamped later."""
+    # In order of arrival, so that of several revisions the last remains.
+    connection.execute(
+        f"""INSERT OR REPLACE INTO {table.name} ({_columns(table)})
+        SELECT ?1, 0, {_quoted(_fields(table))} FROM {table.name} WHERE {_LATER}
+        ORDER BY received_at""",
+        (now, since),
+    )
+    connection.execute(f"DELETE FROM {table.name} WHERE {_LATER}", (now, since))
 
 
 def select(
@@ -77,7 +91,11 @@ def _fields(table: Table) -> list[str]:
 
 
 def _columns(table: Table) -> str:
-    return ", ".join(f'"{name}"' for name in ["received_at", "assumed", *_fields(table)])
+    return _quoted(["received_at", "assumed", *_fields(table)])
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
 
 
 def _clauses(table: Table) -> tuple[str, str, str]:
