@@ -16,4 +16,4 @@ def recipes(
     if as_json:
         typer.echo(json.dumps([recipe.model_dump(mode="json") for recipe in found], indent=2))
     else:
-        typer.echo("\n".join(f"{recipe.name:<14}{recipe.description}" for recipe in found))
+        typer.echo("\n".join(f"{recipe.name:<17} {recipe.description}" for recipe in found))
