@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+DEV_TOOLS := .venv/.dev-tools
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 ARCHIVE ?= ../shared/data/archive
 
-.PHONY: run demo test lint models
+.PHONY: run demo test endurance lint models skill
 
 run: $(INSTALLED)
 	$(BIN)/flared --config config.yaml run
@@ -11,10 +13,14 @@ run: $(INSTALLED)
 demo: $(INSTALLED)
 	$(BIN)/flared --config config.yaml demo
 
-test: $(INSTALLED)
+test: $(DEV_TOOLS)
 	$(BIN)/pytest --numprocesses 2
 
-lint: $(INSTALLED)
+# As root, ENDURANCE=--tmpfs fills a real file system.
+endurance: $(DEV_TOOLS)
+	$(BIN)/python -m tests.endurance $(ENDURANCE)
+
+lint: $(DEV_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -23,7 +29,17 @@ lint: $(INSTALLED)
 models: $(INSTALLED)
 	$(BIN)/flared train consensus svm-vstat tsf-ts seminer --data $(ARCHIVE) --output flared/models/bundled
 
+skill: $(INSTALLED)
+	$(BIN)/flared evaluate consensus --data $(ARCHIVE) --output evaluation/consensus \
+		--test disk --test regions --test pairs --test conditions --test warnings
+	$(BIN)/flared evaluate svm-vstat tsf-ts --data $(ARCHIVE) --output evaluation/shadows \
+		--test regions --test pairs
+
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) .
+	touch $@
+
+$(DEV_TOOLS): $(INSTALLED)
+	$(INSTALL) '.[dev]'
 	touch $@
