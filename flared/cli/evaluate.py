@@ -8,7 +8,6 @@ import typer
 
 from flared.cli.options import Archives, ModelNames, time_option
 from flared.cli.shell import Invocation
-from flared.domain.errors import DataError
 
 
 class Test(StrEnum):
@@ -39,7 +38,7 @@ def evaluate(
     """Score recipes and finished models beside SWPC and simple baselines, on later years."""
     import time
 
-    from flared.cli.research import open_workshop
+    from flared.cli.research import create_folder, open_workshop
     from flared.evaluate.evaluation import evaluate
     from flared.evaluate.periods import FIRST_TESTED
     from flared.evaluate.report import markdown, write_report
@@ -49,10 +48,7 @@ def evaluate(
     shell = Invocation.of(context)
     recipes = [load_recipe(name) for name in names or ["consensus"]]
     finished = chosen_models(models, shell.settings, shell.registry) if models else {}
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"cannot create {output}: {error.strerror}") from error
+    create_folder(output)
     with open_workshop(shell, archives) as workshop:
         evaluation = evaluate(
             recipes,

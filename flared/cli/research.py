@@ -7,6 +7,7 @@ from pathlib import Path
 
 from flared.cli.progress import shown_progress
 from flared.cli.shell import Invocation
+from flared.domain.errors import DataError
 from flared.plugin.models import ModelContext
 from flared.plugin.runtime import Runtime
 from flared.sources.files.importing import import_archives
@@ -23,3 +24,11 @@ def open_workshop(shell: Invocation, archives: list[Path] | None) -> Iterator[Wo
         if archives:
             import_archives(archives, store, progress)
         yield Workshop(store, context, progress)
+
+
+def create_folder(path: Path) -> None:
+    """Called before long work, so that a place that cannot take the results is refused at once."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot create {path}: {error.strerror}") from error

@@ -12,7 +12,7 @@ from flared.domain.targets import FlareClass
 from flared.models.folder import ModelFolder
 from flared.models.loading import serve
 from flared.plugin.models import Model
-from flared.train.recipe import Recipe
+from flared.train.recipe import ClassifierRecipe, Recipe
 from flared.train.training import GAP, alert_thresholds, trainer_for
 from flared.train.workshop import Workshop
 
@@ -43,6 +43,7 @@ class Contenders:
         self.notes: set[str] = set()
         self._workshop = workshop
         self._trainers = {it.name: trainer_for(it, workshop, 0, end) for it in recipes}
+        self._classifiers = [it for it in recipes if isinstance(it, ClassifierRecipe)]
         self._finished = {
             f"{name} (as trained)" if name in self._trainers else name: model
             for name, model in finished.items()
@@ -59,6 +60,11 @@ class Contenders:
                 )
             elif seen[0] < fold.end and fold.start < seen[1]:
                 self.notes.add(f"{name}'s training period overlaps the test, which flatters it.")
+        for recipe in self._classifiers:
+            if fold.start < (recipe.selected_until or 0):
+                self.notes.add(
+                    f"{recipe.name}'s keywords were selected on test data, which flatters it."
+                )
         folders = {name: self._folder(name, fold) for name in self._trainers}
         fitted = {name: serve(it, self._workshop.context) for name, it in folders.items() if it}
         return fitted | self._finished

@@ -12,7 +12,7 @@ from flared.store.observations import ObservationStore
 FIRST_TESTED = parse_time("2010-01-01")
 
 # SWAN-SF's five partitions, which much of the literature uses.
-_PARTITION_EDGES = [
+PARTITION_EDGES = [
     parse_time(it)
     for it in ("2010-05-01", "2012-03-07", "2013-10-22", "2014-06-08", "2015-03-12", "2019-01-01")
 ]
@@ -38,7 +38,7 @@ class Period:
 
     def partitions(self, *, pairs: bool) -> list[Fold]:
         """Each partition but the first, by a model of all before it or of the last before it."""
-        edges = _PARTITION_EDGES
+        edges = PARTITION_EDGES
         folds = [
             Fold(max(start, self.start), min(end, self.end), previous if pairs else 0)
             for previous, start, end in zip(edges, edges[1:], edges[2:], strict=False)

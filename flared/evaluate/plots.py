@@ -33,6 +33,10 @@ def panels(trials: Mapping[Key, Trial], draw: Draw) -> bytes:
         if axes.get_legend_handles_labels()[0]:
             for label in axes.legend(frameon=False).get_texts():
                 label.set_parse_math(False)
+    return png(figure)
+
+
+def png(figure: Figure) -> bytes:
     image = io.BytesIO()
     figure.savefig(image, format="png", metadata={"Software": None})
     return image.getvalue()

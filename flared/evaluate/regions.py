@@ -32,12 +32,12 @@ def by_partition(
     if not folds:
         return
     sparse = covered_times(store, FIRST_TESTED, period.end, 23 * HOUR, DELAYS[SHARP])
-    earlier = Run(store, {}, sparse, TARGETS, _whole_windows)
+    earlier = Run(store, {}, sparse, TARGETS, whole_windows)
     trials = defaultdict(list)
     advance = workshop.progress(f"Testing regions{', in pairs' * pairs}", len(folds))
     for part, fold in enumerate(folds):
         times = covered_times(store, fold.start, fold.end, HOUR, DELAYS[SHARP])
-        run = Run(store, contenders.models(fold) | BASELINES, times, TARGETS, _whole_windows)
+        run = Run(store, contenders.models(fold) | BASELINES, times, TARGETS, whole_windows)
         labels = earlier.labels[fold.in_training(earlier.samples["issued_at"].to_numpy()), :, 0]
         for i, base_rate in enumerate(pd.DataFrame(labels).mean()):
             trials[f"≥{TARGETS.classes[i]}"].append(run.trial((i, 0), base_rate, part))
@@ -47,6 +47,6 @@ def by_partition(
         yield Key("pairs" if pairs else "regions", tested, target), Trial.joined(parts)
 
 
-def _whole_windows(snapshot: Snapshot) -> pd.DataFrame:
+def whole_windows(snapshot: Snapshot) -> pd.DataFrame:
     present = np.isfinite(snapshot.sharp(["USFLUX"], _STEPS)[:, 0]).sum(axis=1)
     return snapshot.regions[(present >= _NEEDED) & (snapshot.sharp_age() < DELAYS[SHARP] + CADENCE)]

@@ -1,6 +1,7 @@
 """The evaluation as files: Markdown tables, every score as CSV, and an HTML report with plots."""
 
 import base64
+from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
 
@@ -31,6 +32,10 @@ def write_report(evaluation: Evaluation, folder: Path) -> None:
     }
     if headline := {key: it for key, it in evaluation.trials.items() if key.target == _HEADLINE}:
         files["reliability.png"] = plots.panels(headline, plots.reliability)
+    write_files(files, folder)
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
     try:
         for name, content in files.items():
             (folder / name).write_bytes(content)

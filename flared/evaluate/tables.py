@@ -14,7 +14,7 @@ _TITLES = {
     "regions": "Numbered regions only, next 24 hours, trained on all earlier data",
     "pairs": "Numbered regions only, next 24 hours, trained on the previous partition",
 }
-_SCORES = {
+SCORE_NAMES = {
     "bss": "Brier skill",
     "tss": "TSS",
     "hss": "HSS",
@@ -53,7 +53,7 @@ def summary_tables(evaluation: Evaluation) -> Iterator[Table]:
             if len(rows):
                 cells = _spread(rows, ["period", "target"], "model", _estimate)
                 counts = rows.groupby(["period", "target"], as_index=False)[_COUNTS].max()
-                yield Table(f"{title}: {_SCORES[score]}", cells.merge(counts))
+                yield Table(f"{title}: {SCORE_NAMES[score]}", cells.merge(counts))
         rows = leads[(leads["test"] == test) & (leads["score"] == "bss")]
         if len(rows):
             cells = _spread(rows, ["period", "target", "model"], "against", _lead)
@@ -71,7 +71,7 @@ def summary_tables(evaluation: Evaluation) -> Iterator[Table]:
 
 def detail_tables(evaluation: Evaluation) -> Iterator[Table]:
     """Every score of every model, and every paired difference."""
-    scores = evaluation.scores.assign(score=evaluation.scores["score"].map(_SCORES))
+    scores = evaluation.scores.assign(score=evaluation.scores["score"].map(SCORE_NAMES))
     scores["model"] += np.where(scores["against"] == "", "", " − " + scores["against"])
     for test, title in _TITLES.items():
         if len(rows := scores[scores["test"] == test]):

@@ -1,35 +1,28 @@
 """Feature selection by ReliefF."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from pydantic import Field
 
-from flared.domain.arrays import Floats, Mask
-from flared.plugin.runtime import Runtime
-from flared.plugin.steps import Arrays, Step, Transform
+from flared.domain.arrays import Floats, Ints, Mask
+from flared.represent.selecting import Selection
 
 
-@dataclass(frozen=True)
-class Relief(Step):
+class Relief(Selection):
     """Keeps the features that differ most from the nearest samples of the other class, and least
     from those of the same class."""
 
-    keep: int
-    neighbours: int = 10
-    probes: int = 500
-    seed: int = 0
+    keep: int = Field(ge=1)
+    neighbours: int = Field(10, ge=1)
+    probes: int = Field(500, ge=1)
+    seed: int = Field(0, ge=0)
 
-    def fit(self, batch: Floats, labels: Mask) -> Arrays:
-        features = batch / np.maximum(np.ptp(batch, axis=0), np.finfo(np.float32).tiny)
+    def select(self, features: Floats, labels: Mask) -> Ints:
         weights = np.zeros(features.shape[1])
-        for probe in np.random.default_rng(self.seed).permutation(len(batch))[: self.probes]:
+        for probe in np.random.default_rng(self.seed).permutation(len(features))[: self.probes]:
             differences = np.abs(features - features[probe])
             nearest = np.argsort(differences.sum(axis=1))
             nearest = nearest[nearest != probe]
             same = labels[nearest] == labels[probe]
             weights += differences[nearest[~same][: self.neighbours]].sum(axis=0)
             weights -= differences[nearest[same][: self.neighbours]].sum(axis=0)
-        return {"selected": np.sort(np.argsort(-weights)[: self.keep])}
-
-    def prepare(self, shape: tuple[int, ...], learnt: Arrays, runtime: Runtime) -> Transform:
-        return lambda batch: batch[:, learnt["selected"]]
+        return np.argsort(-weights)[: self.keep]

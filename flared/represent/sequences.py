@@ -1,17 +1,19 @@
 """SeMiner's Series-to-Sequence (SS) stage."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from flared.domain.arrays import Floats
+from flared.domain.arrays import Floats, Ints
 from flared.plugin.runtime import Runtime
 from flared.plugin.steps import Arrays, Step, Transform
 from flared.represent.graph import GraphBuilder
 
 # Few enough that a segment's intermediates stay in the processor's cache.
 _SEQUENCES_PER_SEGMENT = 128
+_VALUES_PER_BLOCK = 2**22
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,22 @@ def series_to_sequences(
     segments = segments[:, :: per_segment * sliding.step].transpose(1, 0, 2)
     sequences, highest = runtime.load(sliding.graph(per_segment)).outputs(segments, chunk=1)
     return sequences.reshape(-1, sliding.current)[:count], highest.ravel()[:count]
+
+
+def whole_sequences(
+    series: Floats, labels: Floats, sliding: Sliding, runtime: Runtime
+) -> Iterator[tuple[Ints, Floats, Floats]]:
+    """The starts, sequences and labels that have no gap, a block at a time.
+
+    All of a solar cycle's sequences at once would take gigabytes.
+    """
+    per_block = max(_VALUES_PER_BLOCK // sliding.current, 1)
+    for first in range(0, len(series) - sliding.length(1) + 1, per_block * sliding.step):
+        block = slice(first, first + sliding.length(per_block))
+        sequences, highest = series_to_sequences(series[block], labels[block], sliding, runtime)
+        whole = np.flatnonzero(np.isfinite(sequences).all(axis=1) & np.isfinite(highest))
+        if len(whole):
+            yield first + whole * sliding.step, sequences[whole], highest[whole]
 
 
 class Sequences(Step):

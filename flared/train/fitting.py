@@ -92,7 +92,7 @@ class Fitting:
 
 
 def _is_whole(features: Floats) -> Mask:
-    return np.isfinite(features).all(axis=tuple(range(1, features.ndim)))
+    return np.asarray(np.isfinite(features).all(axis=tuple(range(1, features.ndim))))
 
 
 def _check_two_sided(flaring: Mask) -> None:

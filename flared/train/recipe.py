@@ -8,10 +8,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from flared.config.documents import read_yaml, suggest, validate
-from flared.config.fields import ClassName, Interval, Section, WindowName, written
+from flared.config.fields import ClassName, Interval, Section, Time, WindowName, written
 from flared.domain.errors import ConfigError
 from flared.models.pipeline import Part, Parts, Pipeline
 from flared.train.consensus.descent import NetworkSettings
+from flared.train.selected import with_selected_keywords
 
 _BUILT_IN = Path(__file__).parent / "recipes"
 _COMBINATIONS = _BUILT_IN / "combinations.yaml"
@@ -30,6 +31,7 @@ class ClassifierRecipe(Pipeline, _Recipe):
     """Steps that learn from labels use the first class and window listed.
 
     ``sampling`` chooses what each estimator is fitted on. Calibration always uses the natural rate.
+    ``selected_until`` ends the outcomes that the keywords were selected on, if they were.
     """
 
     method: Literal["classifier"] = "classifier"
@@ -37,6 +39,7 @@ class ClassifierRecipe(Pipeline, _Recipe):
     estimator: Part
     classes: Annotated[list[ClassName], Field(min_length=1)] = written(["C1", "M1", "M5", "X1"])
     windows: Annotated[list[WindowName], Field(min_length=1)] = written(["0h-24h"])
+    selected_until: Time | None = None
 
 
 class ConsensusRecipe(_Recipe):
@@ -58,7 +61,7 @@ def load_recipe(name: str) -> Recipe:
     if name in _built_in():
         document = {"name": name, **deepcopy(_built_in()[name])}
     elif path.is_file():
-        document = {"name": path.stem, **read_yaml(path)}
+        document = with_selected_keywords({"name": path.stem, **read_yaml(path)}, path.parent)
     else:
         remedy = suggest(name, built_in_recipes())
         raise ConfigError(f"{name!r} is neither a recipe nor a file; {remedy}")

@@ -76,9 +76,11 @@ class Columns:
 
     def bit_fields(self, name: str) -> "pd.Series[float]":
         """Unsigned 32-bit values, from hexadecimal text or from numbers of either sign."""
-        return self._each(
-            name, lambda it: (int(it, 0) if isinstance(it, str) else int(it)) % 2**32, np.nan
-        )
+
+        def parse(value: Any) -> int:
+            return int(value.removesuffix(".0"), 0) if isinstance(value, str) else int(value)
+
+        return self._each(name, lambda it: parse(it) % 2**32, np.nan)
 
     def region_numbers(
         self, name: str, times: "pd.Series[float]", *, required: bool = True

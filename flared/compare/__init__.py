@@ -1,0 +1,1 @@
+"""The papers' experiments: sweeps of recipes, feature selection and SeMiner."""

@@ -1,0 +1,1 @@
+"""Selecting SHARP keywords, by the ensemble of the feature-selection paper."""

@@ -1,0 +1,1 @@
+"""SeMiner's experiments on X-ray flux."""
