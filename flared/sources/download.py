@@ -1,7 +1,5 @@
 """One HTTP request, with a limit on its size and on its whole duration."""
 
-import socket
-import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,10 +9,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import requests
-from requests.adapters import HTTPAdapter
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
+from flared.sources.deadline import Deadline
 from flared.sources.errors import FeedError, NoAnswerError
 
 # After decompression. The largest real answer, a week of flux, is under 5 MB.
@@ -40,9 +38,7 @@ def download(url: str, timeout: float, conditions: Mapping[str, str] | None = No
     headers = {"User-Agent": f"flared/{version('flared')}", "Accept-Encoding": "gzip"}
     too_slow = NoAnswerError(f"no whole answer within {timeout:g}s")
     with requests.Session() as session:
-        deadline = _Deadline(timeout)
-        for scheme in ("http://", "https://"):
-            session.mount(scheme, deadline)
+        deadline = Deadline(session, timeout)
         try:
             with session.get(
                 url,
@@ -66,45 +62,6 @@ def shown(url: str) -> str:
     """An address without its credentials or query, fit for a log."""
     parts = urlsplit(url)
     return f"{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-class _Deadline(HTTPAdapter):
-    """Shuts its sockets when time is up: requests times each read, which a drip never trips."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__()
-        self.passed = False
-        self._sockets: list[socket.socket] = []
-        self._timer = threading.Timer(seconds, self._cut)
-        self._timer.daemon = True
-        self._timer.start()
-
-    def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
-        pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
-        watch = self._watch
-
-        class Watched(type(pool).ConnectionCls):  # type: ignore[misc]
-            def connect(self) -> None:
-                super().connect()
-                watch(self.sock)
-
-        pool.ConnectionCls = Watched
-        return pool
-
-    def close(self) -> None:
-        self._timer.cancel()
-        super().close()
-
-    def _watch(self, connected: socket.socket) -> None:
-        self._sockets.append(connected)
-        if self.passed:
-            self._cut()
-
-    def _cut(self) -> None:
-        self.passed = True
-        for connected in self._sockets:
-            with suppress(OSError):
-                connected.shutdown(socket.SHUT_RDWR)
 
 
 def _skip_redirect_body(response: requests.Response, **_: Any) -> None:

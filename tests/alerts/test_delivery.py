@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from flared.alerts.sinks.endpoint import Endpoint
 from flared.config.loading import load_settings
 from flared.domain.errors import ConfigError, StoreError
 from flared.domain.times import DAY, HOUR
@@ -78,6 +79,12 @@ def test_a_stuck_sink_delays_no_other_and_meets_its_deadline(station, webhook, f
         assert (daemon.health.pending, daemon.health.oldest_pending) == (3, NOON)
         stuck.answer = 200
         stuck.wait_for({}, 3)
+
+
+def test_dripping_answers_are_cut_so_that_they_cannot_block_a_sink_for_good(monkeypatch):
+    monkeypatch.setattr("flared.alerts.sinks.endpoint._ANSWER_SECONDS", 0.5)
+    with Webhook(DRIP) as stuck, pytest.raises(DeliveryError, match="no answer within"):
+        Endpoint({"url": stuck.url}).post({})
 
 
 @pytest.mark.parametrize("scheme", ["http", "json"])

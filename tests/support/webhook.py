@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG = "hang"
@@ -63,8 +64,9 @@ class Webhook:
                     webhook._closing.wait()
                 elif answer == DRIP:
                     self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
-                    while not webhook._closing.wait(0.1):
-                        self.wfile.write(b".")
+                    with suppress(ConnectionError):
+                        while not webhook._closing.wait(0.1):
+                            self.wfile.write(b".")
                 else:
                     if answer < 300:
                         webhook.messages.append(message)

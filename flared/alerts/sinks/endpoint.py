@@ -10,8 +10,9 @@ from pydantic import AfterValidator, Field
 from flared.config.documents import validate
 from flared.config.fields import Section, Url
 from flared.plugin.sinks import DeliveryError, RefusedError
+from flared.sources.deadline import Deadline
 
-_SOCKET_SECONDS = 15
+_ANSWER_SECONDS = 15
 
 # These speak of the receiver or of the way to it. No other message would fare better, so the
 # queue is kept until that is put right.
@@ -49,23 +50,30 @@ class Endpoint:
 
     def post(self, document: object) -> None:
         # The body is never read, and the library's messages, which quote the address, are dropped.
-        try:
-            with requests.post(
-                self._url,
-                json=document,
-                headers=self._headers,
-                timeout=_SOCKET_SECONDS,
-                stream=True,
-                allow_redirects=False,
-                hooks={"response": lambda response, **_: _check(response)},
-            ):
-                pass
-        except requests.exceptions.SSLError:
-            raise DeliveryError("TLS failed; check the receiver's certificate") from None
-        except requests.Timeout:
-            raise DeliveryError(f"no answer within {_SOCKET_SECONDS}s") from None
-        except requests.ConnectionError:
-            raise DeliveryError("no connection; check the url, and that it is served") from None
+        too_slow = DeliveryError(f"no answer within {_ANSWER_SECONDS}s")
+        with requests.Session() as session:
+            deadline = Deadline(session, _ANSWER_SECONDS)
+            try:
+                session.post(
+                    self._url,
+                    json=document,
+                    headers=self._headers,
+                    timeout=_ANSWER_SECONDS,
+                    stream=True,
+                    allow_redirects=False,
+                    hooks={"response": lambda response, **_: _check(response)},
+                )
+            except requests.exceptions.SSLError:
+                raise DeliveryError("TLS failed; check the receiver's certificate") from None
+            except requests.Timeout:
+                raise too_slow from None
+            except requests.ConnectionError:
+                if not deadline.passed:
+                    problem = "no connection; check the url, and that it is served"
+                    raise DeliveryError(problem) from None
+            # Headers that were cut short read as a whole answer.
+            if deadline.passed:
+                raise too_slow
 
 
 def _check(response: requests.Response) -> None:
