@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 
 from flared.domain.errors import StoreError
@@ -24,6 +25,8 @@ class Database:
     """The database in a state folder, created or migrated on opening. Threads may share it."""
 
     def __init__(self, state_dir: Path) -> None:
+        # Otherwise a numpy integer is bound as bytes, and silently matches nothing.
+        sqlite3.register_adapter(np.int64, int)
         self.path = state_dir / FILE_NAME
         self._local = threading.local()
         try:

@@ -60,6 +60,7 @@ def test_forecasts_are_coherent_and_explained_in_every_condition(storm, model, c
     view = CONDITIONS[condition].snapshot(storm.observations.history(times[0], times[-1]), times)
     forecasts = issue("consensus", model, view, LADDER)
     probability, samples = forecasts.probability, forecasts.samples
+    assert (samples["basis"] == "climatology").all() == ("climatology" in condition)
     assert ((probability > 0) & (probability < 1)).all()
     assert (np.diff(probability, axis=1) <= 0).all()
     assert (np.diff(probability, axis=2) >= 0).all()

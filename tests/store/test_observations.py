@@ -1,5 +1,6 @@
 import sqlite3
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -115,3 +116,8 @@ def test_coverage_reads_back_as_it_was_known(state, clock):
     assert [(DAY - it) / MINUTE for it in seen_live.values()] == [0, 0, 0, 64, 0, 0, 64]
     assert snapshot(state, *seen_live).flare_coverage([DAY])[:, 0].tolist() == [*seen_live.values()]
     assert len(state.observations.coverage()) == 2
+
+
+def test_times_may_be_numpy_integers(state):
+    state.observations.receive(flare(NOON - HOUR, 1e-5))
+    assert len(snapshot(state, np.int64(NOON)).flares(DAY)) == 1
