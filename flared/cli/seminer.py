@@ -47,9 +47,9 @@ def _readings(help: str, default: str, least: int = 1) -> Any:
     return typer.Option(
         metavar="DURATION",
         parser=parsed_by(parse),
-        help=help,
+        help=f"{help}  [default: {default}]",
         default_factory=lambda: default,
-        show_default=default,
+        show_default=False,
     )
 
 

@@ -26,12 +26,12 @@ def number(value: float) -> str:
 def write_report(comparison: Comparison, folder: Path) -> str:
     """Returns the tables."""
     text = "\n".join(it.markdown() for it in _tables(comparison))
-    files = {"tables.md": text.encode()}
+    files: dict[str, bytes | None] = dict.fromkeys(["scores.csv", "families.png", "pairs.png"])
     if len(scores := comparison.scores):
         files["scores.csv"] = scores.round(4).to_csv(index=False).encode()
         files["families.png"] = _families(scores)
         files["pairs.png"] = _by_pair(scores)
-    write_files(files, folder)
+    write_files({**files, "tables.md": text.encode()}, folder)
     return text
 
 

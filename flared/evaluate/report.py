@@ -35,10 +35,14 @@ def write_report(evaluation: Evaluation, folder: Path) -> None:
     write_files(files, folder)
 
 
-def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+def write_files(files: Mapping[str, bytes | None], folder: Path) -> None:
+    """None removes a file, so that an earlier run's does not pass for this one's."""
     try:
         for name, content in files.items():
-            (folder / name).write_bytes(content)
+            if content is None:
+                (folder / name).unlink(missing_ok=True)
+            else:
+                (folder / name).write_bytes(content)
     except OSError as error:
         raise DataError(f"cannot write to {folder}: {error.strerror}") from error
 

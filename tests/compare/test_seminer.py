@@ -9,17 +9,21 @@ from flared.compare.seminer.experiment import CLASSIFIERS, Experiment, Plan
 from flared.compare.seminer.series import CADENCE, Series, read_series
 from flared.compare.seminer.splits import by_time, shuffled
 from flared.domain.errors import DataError, ModelError
-from flared.domain.targets import FlareClass
+from flared.domain.targets import FlareClass, Targets
 from flared.domain.times import HOUR, parse_time
-from flared.models.classifier import score
+from flared.forecast.batches import snapshots
+from flared.models.classifier import calibrated, score
+from flared.models.loading import serve
 from flared.represent import sequences
 from flared.represent.sequences import Sliding, whole_sequences
 from flared.represent.starminer import StarMiner
+from flared.train.classifier import ClassifierTrainer
 from flared.train.estimators.one_rule import OneRule
 from flared.train.estimators.polynomial import PolynomialSvm
+from flared.train.recipe import load_recipe
 from flared.train.workshop import Workshop
 
-X1 = FlareClass.parse("X1")
+M1, X1 = map(FlareClass.parse, ["M1", "X1"])
 
 
 def fitted_scores(estimator, features, labels, others, context):
@@ -138,7 +142,7 @@ def test_shuffled_folds_find_skill_where_there_is_none(context):
 
 def test_memory_does_not_hold_all_the_sequences(context):
     random = np.random.default_rng(0)
-    flux = 10 ** random.uniform(-7, -5, 150_000).astype(np.float32)
+    flux = 10 ** random.uniform(-7, -5, 120_000).astype(np.float32)
     series = Series(0, flux, (random.random(len(flux)) < 0.002).astype(float))
     tracemalloc.start()
     Experiment(series, Plan(Sliding(576, 288, 288), ["none"], ["bayes"], 1, 500), context).run()
@@ -151,3 +155,21 @@ def test_a_series_of_gaps_is_refused(context):
     series = Series(0, np.tile([1e-6, 1e-6, np.nan], 50), np.zeros(150))
     with pytest.raises(DataError, match="no window is free of gaps"):
         Experiment(series, Plan(Sliding(3, 0, 1), ["none"], ["dt"], 1, 9), context).run()
+
+
+@pytest.mark.parametrize("name", ["dt", "knn", "oner", "svm", "starminer"])
+def test_each_recipe_is_served_as_it_was_trained(name, storm, context):
+    recipe = load_recipe(f"seminer-{name}").model_copy(update={"classes": [M1]})
+    times = np.arange(parse_time("2013-09-01"), parse_time("2013-11-25"), 11 * HOUR)
+    trainer = ClassifierTrainer(recipe, Workshop(storm.observations, context), times)
+    folder = trainer.fit(0, times[-1])
+    [later] = snapshots(storm.observations, times[-20:])
+    windows, usable = recipe.input.windows(later)
+    features = recipe.prepare(folder.arrays, context.registry, context.runtime)(windows)
+    output = folder.manifest.outputs[0]
+    scores = score(context.runtime.load(folder.graphs[output.graph]), features)
+    served = serve(folder, context).predict(later, Targets.of([M1], [output.window]))
+    assert features.shape == (20, 192)
+    np.testing.assert_allclose(
+        served.disk.probability[usable, 0, 0], calibrated(output.calibration, scores)
+    )

@@ -1,3 +1,4 @@
+import os
 import sys
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from flared.compare.scoring import decision_threshold, skill
 from flared.compare.sweep import Sweep
 from flared.compare.workers import Workers, open_workers
 from flared.config.settings import Settings
-from flared.domain.errors import ConfigError, DataError
+from flared.domain.errors import ConfigError, DataError, ModelError
 from flared.domain.targets import FlareClass
 from flared.domain.times import DAY, parse_time
 from flared.represent.vectors import LastValues
@@ -142,6 +143,8 @@ def test_a_failure_costs_only_its_own_recipe_and_is_reported(sweep, pairs, tmp_p
     text = write_report(comparison, tmp_path)
     assert "| own | unknown | 'no-such' is not among the estimators" in text
     assert "selects from vectors" in text
+    write_report(compare(regime_entries(broken, ["own"]), pairs, sweep), tmp_path)
+    assert not (tmp_path / "scores.csv").exists()
 
 
 def test_keywords_are_not_scored_on_what_they_were_selected_on(sweep, pairs):
@@ -158,6 +161,8 @@ def test_local_processes_and_a_cluster_give_the_same_results(sweep, pairs, setti
     assert not any(isinstance(it, str) for row in expected for it in row)
     with open_workers(settings, 2, None) as workers:
         assert Sweep(Results(tmp_path / "local"), workers).run(recipes, pairs) == expected
+        with pytest.raises(ModelError, match="a worker died"):
+            list(workers.map(os._exit, [(1,)]))
     sinks = {"sinks": [{"type": "webhook", "url": "http://127.0.0.1:9/secret"}]}
     private = Settings(state_dir=tmp_path, device="cpu", alerts=sinks)
     with (

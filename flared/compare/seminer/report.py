@@ -20,7 +20,8 @@ _SHOWN = ["accuracy", "tpr", "tnr", "tss", "auc"]
 
 def write_report(findings: Findings, title: str, folder: Path) -> str:
     """Returns the tables."""
-    tables, files = [Table("Sequences", pd.DataFrame([findings.counts]))], {}
+    tables = [Table("Sequences", pd.DataFrame([findings.counts]))]
+    files: dict[str, bytes | None] = dict.fromkeys(["scores.csv", "hours.png"])
     if len(scores := findings.scores):
         cells = scores.set_index(["selection", "classifier"])[_SHOWN].map(number)
         tables.append(Table(title, cells.rename(columns=TITLES).reset_index()))
