@@ -45,7 +45,7 @@ class Contents:
         whole = rows.dropna(subset=needed)
         self.notes[f"skipped without {' or '.join(needed)}"] += len(rows) - len(whole)
         arrival = columns.times("received_at", required=False)
-        self.records.append(Records(table, table.conform(whole).assign(received_at=arrival)))
+        self.records.append(Records(table, table.conform(whole).assign(received_at=arrival[whole.index])))
 
 
 def archive_files(path: Path) -> list[Path]:
