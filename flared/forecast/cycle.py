@@ -18,7 +18,6 @@ from flared.forecast.runners import UncalibratedError
 from flared.forecast.stand_in import marked
 from flared.plugin.registry import Registry
 from flared.plugin.runtime import Runtime
-from flared.plugin.turns import TURN_SECONDS
 from flared.snapshot.snapshot import Snapshot
 from flared.store.forecasts import Schedule
 from flared.store.state import State
@@ -26,6 +25,9 @@ from flared.store.state import State
 log = logging.getLogger(__name__)
 
 _LEAST_PATIENCE = 2
+_HANDOVER_SECONDS = 0.25
+# Shadow models take turns, so that their workers do not all hold memory at once.
+_TURN_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,8 @@ class Forecaster:
         lane, answers = self._roster.lane(self.official), []
         work = partial(self._in_thread, lambda: answers.append(self._issue(lane, snapshot)))
         patience = max(self._forecast.every / 2, _LEAST_PATIENCE)
+        # The last cycle may just be leaving the lane.
+        lane.wait(_HANDOVER_SECONDS)
         if not (lane.start(work, snapshot) and lane.wait(patience)):
             lane.note(ModelError(f"it is too slow for the cycle, so {BUILT_IN_OFFICIAL} stands in"))
         return next(iter(answers), None)
@@ -137,7 +141,7 @@ class Forecaster:
                 return
             work = partial(self._in_thread, partial(self._follow, lane, cycle, daily))
             if lane.start(work, cycle):
-                lane.wait(TURN_SECONDS)
+                lane.wait(min(_TURN_SECONDS, self._forecast.every / 4))
 
     def _follow(self, lane: Lane, cycle: Cycle, snapshot_at: Callable[[int], Snapshot]) -> None:
         """A model's share of a cycle. From 22:00, it owes a forecast as of then for SWPC's days."""

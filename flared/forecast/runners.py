@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _SHADOW_NICENESS = 5
 # A worker holds over 100 MB. It is kept only if starting it takes this share of the interval.
-_WORTH_KEEPING = 0.005
+_WORTH_KEEPING = 0.02
 _MOST_CYCLES_SKIPPED = 16
 
 
@@ -129,7 +129,12 @@ class DropIn:
         _close(self._trials)
 
     def _lined_up(self) -> list[_Trial]:
-        builds = [self._drop_ins.build("models", self._name)]
+        try:
+            builds = [self._drop_ins.build("models", self._name)]
+        except FlaredError:
+            _close(self._trials)
+            self._trials = []
+            raise
         if (proven := self._drop_ins.proven(self._name)) and proven not in builds:
             builds.append(proven)
         _close([it for it in self._trials if it.build not in builds])

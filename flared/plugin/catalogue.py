@@ -141,7 +141,7 @@ class Catalogue:
             outcome = self._clash(plugin, outcome) or outcome
         if isinstance(outcome, Version):
             if outcome != plugin.version:
-                log.info("plugin %s has been read, as version %s", name, outcome.digest)
+                log.info("plugin %s has been read", name)
             plugin.version, plugin.problem = outcome, None
             return
         problem = str(outcome) if isinstance(outcome, FlaredError | OSError) else repr(outcome)

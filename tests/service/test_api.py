@@ -42,11 +42,17 @@ def series(client, name, **labels):
     return samples(client.get("/metrics").text, name, **labels)
 
 
-def test_rows_have_the_documented_keys_and_the_official_model_comes_first(client, state):
-    issue(state, "aardvark")
+def test_the_official_model_comes_first_and_a_removed_one_not_at_all(make_station, state):
+    client = create_app(make_station(forecast={"official": "tsf-ts"}), Schedule()).test_client()
+    for model in ("removed", "consensus", "tsf-ts"):
+        issue(state, model)
+    rows = client.get("/api/v1/forecast").json
+    assert [it["model"] for it in rows] == ["tsf-ts"] * 20 + ["consensus"] * 20
+
+
+def test_rows_have_the_documented_keys(client, state):
     issue(state)
     rows = client.get("/api/v1/forecast").json
-    assert [it["model"] for it in rows] == ["consensus"] * 20 + ["aardvark"] * 20
     assert rows[0] == {
         "issued_at": "2026-04-20T12:00:00Z",
         "model": "consensus",
