@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.csv
@@ -50,20 +52,31 @@ def replay(
 
 def write_csv(tables: Iterator[pa.Table], path: Path) -> int:
     """Write forecast rows; return how many. An existing file stays until the new one is whole."""
-    # A pipe or a device cannot be replaced.
-    staged = path if path.exists() and not path.is_file() else path.with_name(f".{path.name}.part")
     count = 0
     try:
-        with staged.open("wb") as file:
+        with _replacing(path) as file:
             file.write(f"{','.join(ROW_SCHEMA.names)}\n".encode())
             for table in tables:
                 pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
                 count += len(table)
-        if staged != path:
-            staged.replace(path)
     except OSError as error:
         raise DataError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        if staged != path:
-            staged.unlink(missing_ok=True)
     return count
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not path.is_file():
+        # A pipe or a device cannot be replaced.
+        with path.open("wb") as file:
+            yield file
+        return
+    # A link must stay one: /dev/stdout is a link, to a file when the output is redirected.
+    target = path.resolve()
+    staged = target.with_name(f".{target.name}.part")
+    try:
+        with staged.open("wb") as file:
+            yield file
+        staged.replace(target)
+    finally:
+        staged.unlink(missing_ok=True)

@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from flared.domain.errors import DataError
 from flared.domain.history import History
 from flared.domain.rows import row_dicts
 from flared.domain.targets import Targets
 from flared.domain.times import DAY, HOUR, parse_time
 from flared.forecast.issuing import issue
+from flared.forecast.replay import write_csv
 from flared.snapshot.snapshot import Snapshot
 from tests.support import run_flared
 from tests.support.archive import cut_archive
@@ -94,6 +96,20 @@ def test_a_wrong_option_is_explained_and_spares_the_old_output(tmp_path, argumen
     assert message in result.stderr
     assert "Traceback" not in result.stderr
     assert output.read_text() == "old"
+
+
+def test_the_output_is_written_through_a_link(tmp_path):
+    (target := tmp_path / "2013.csv").write_text("old")
+    (link := tmp_path / "latest.csv").symlink_to(target)
+    write_csv(iter([]), link)
+    assert link.is_symlink()
+    assert target.read_text().startswith("issued_at,model,")
+
+
+def test_an_output_below_a_file_is_explained(tmp_path):
+    (tmp_path / "results").touch()
+    with pytest.raises(DataError, match=r"cannot write .*Not a directory"):
+        write_csv(iter([]), tmp_path / "results" / "r.csv")
 
 
 @pytest.mark.parametrize("name", MODELS)
