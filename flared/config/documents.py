@@ -71,6 +71,8 @@ def _describe(schema: type[BaseModel], problem: ErrorDetails, secret: Callable[[
     remedy = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "model_type":
         remedy = f"give it keys: {', '.join(_keys_at(schema, location))}"
+    if problem["type"] in ("list_type", "tuple_type"):
+        remedy = "write a list, in [brackets] or with a dash before each entry"
     if secret(key) or isinstance(problem["input"], dict):
         return f"{key}: {remedy}" if key else remedy
     return f"{key}: {reprlib.repr(problem['input'])}: {remedy}"

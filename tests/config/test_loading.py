@@ -60,6 +60,8 @@ def test_a_file_as_editors_save_it(written, encoding):
         ("device: gpu", ["device", "'gpu'", "'auto', 'cpu' or 'cuda'"]),
         ("forecast: {classes: [C1, Q5]}", ["forecast.classes.1", "'Q5'", "such as C1"]),
         ("forecast: {classes: []}", ["forecast.classes", "at least 1"]),
+        ("forecast: {classes: M1}", ["forecast.classes", "'M1'", "[brackets]"]),
+        ("alerts: {sinks: {type: webhook}}", ["alerts.sinks", "a dash before each"]),
         ("http: {listen: 9470}", ["http.listen", "9470", "host:port"]),
         ("http: 9470", ["http", "listen"]),
         ("device: cpu\ndevice: auto", ["line 2", "duplicate key"]),
