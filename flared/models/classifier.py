@@ -11,6 +11,7 @@ from flared.models.manifest import Calibration, ClassifierManifest, Output
 from flared.models.probability import bounded, logistic, strongest_region
 from flared.plugin.models import ModelContext
 from flared.plugin.runtime import Graph
+from flared.represent.chunks import without_gaps
 from flared.snapshot.snapshot import Snapshot
 
 # The key under which a graph may name its input channels, in order and space-separated.
@@ -38,7 +39,7 @@ class Classifier:
             return Prediction()
         features = self._features(windows)
         # A forest would take a gap for a value, and answer.
-        whole = np.isfinite(features).reshape(len(features), -1).all(axis=1)
+        whole = without_gaps(features)
         if not whole.any():
             return Prediction()
         if not whole.all():

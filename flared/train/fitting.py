@@ -8,6 +8,7 @@ from flared.models.classifier import score
 from flared.models.pipeline import Pipeline, build
 from flared.plugin.models import ModelContext
 from flared.plugin.steps import Arrays, Estimator, Sampled, Transform
+from flared.represent.chunks import without_gaps
 from flared.train.recipe import ClassifierRecipe
 from flared.train.sampling.chain import resample
 
@@ -36,7 +37,7 @@ class Features:
         if sampled.synthetic is not None:
             features = np.concatenate([features, self.transform(sampled.synthetic)])
             flaring = np.append(flaring, np.ones(len(sampled.synthetic), bool))
-        whole = _is_whole(features)
+        whole = without_gaps(features)
         return (features, flaring) if whole.all() else (features[whole], flaring[whole])
 
 
@@ -83,16 +84,12 @@ class Fitting:
         loaded = self._runtime.load(graph)
 
         def scores_of(features: Floats) -> Floats:
-            scores, whole = np.full(len(features), np.nan), _is_whole(features)
+            scores, whole = np.full(len(features), np.nan), without_gaps(features)
             if whole.any():
                 scores[whole] = score(loaded, features if whole.all() else features[whole])
             return scores
 
         return scores_of
-
-
-def _is_whole(features: Floats) -> Mask:
-    return np.asarray(np.isfinite(features).all(axis=tuple(range(1, features.ndim))))
 
 
 def _check_two_sided(flaring: Mask) -> None:
