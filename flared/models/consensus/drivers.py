@@ -83,7 +83,7 @@ def disk_drivers(
         effects,
         {
             "flares": _flare_counts(snapshot.flares(3 * DAY), len(smallest)),
-            "regions": lambda i: leading.get(i, "no active region in view"),
+            "regions": lambda i: leading.get(i, "no known active region"),
             "past": _figures(
                 "{:.1f} flares a day over the last month", np.exp(features["past.c.month"])
             ),
