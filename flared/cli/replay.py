@@ -47,7 +47,11 @@ def replay(
     typer.echo(f"Wrote {count:,} rows for {len(times):,} issue times to {output}.", err=True)
 
     if not (store.coverage(first)["start"] <= last).any():
-        typer.echo("The store has no flare list for this period: see flared import.", err=True)
+        typer.echo(
+            "The store has no complete flare list for this period: "
+            "import flares.parquet and flare_coverage.csv.",
+            err=True,
+        )
     for name, model in models.items():
         if (seen := model.card.trained_on) and seen[0] <= last and first <= seen[1]:
             start, end = (format_time(it)[:10] for it in seen)

@@ -1,5 +1,6 @@
 """Typed columns of a user's table. A value that cannot be read is an error that names it."""
 
+import io
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -26,10 +27,11 @@ class Columns:
         if path.suffix == ".parquet":
             frame = pd.read_parquet(path)
             return cls(frame.reset_index(drop=not any(frame.index.names)))
-        frame = pd.read_csv(
-            path, sep=r"\s*[,;\t]\s*", engine="python", encoding="utf-8-sig", dtype=str
-        )
-        return cls(frame.dropna(how="all").reset_index(drop=True))
+        text = path.read_text("utf-8-sig").lstrip("\n")
+        separator = max(",;\t", key=text.partition("\n")[0].count)
+        frame = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, skipinitialspace=True)
+        cells = frame.apply(lambda column: column.str.strip())
+        return cls(cells.dropna(how="all").reset_index(drop=True))
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._frame

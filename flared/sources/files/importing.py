@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flared.domain.progress import Progress, silent
-from flared.sources.files.archive import archive_files, read_archive_file
+from flared.domain.tables import FLARES
+from flared.sources.files.archive import Contents, archive_files, read_archive_file
 from flared.store.observations import ObservationStore, Receipt
+
+_UNCOVERED = "outside every period of flare_coverage.csv; add theirs, or they count as unknown"
 
 
 @dataclass(frozen=True)
@@ -40,4 +43,17 @@ def import_archives(
         if contents.coverage:
             receipts["coverage"] = sum(map(store.load_coverage, contents.coverage), Receipt())
         imported.append(Imported(contents.path, receipts, contents.notes))
+    for contents in read:
+        if uncovered := _uncovered_flares(contents, store):
+            contents.notes[_UNCOVERED] = uncovered
     return imported
+
+
+def _uncovered_flares(contents: Contents, store: ObservationStore) -> int:
+    periods = store.coverage()[["start", "end"]].to_numpy()
+    count = 0
+    for records in contents.records:
+        if records.table is FLARES:
+            peaks = records.rows[["peak"]].to_numpy()
+            count += int((~((periods[:, 0] <= peaks) & (peaks < periods[:, 1])).any(axis=1)).sum())
+    return count

@@ -55,7 +55,7 @@ def test_a_flare_without_a_peak_keeps_its_place_and_is_reported(state, tmp_path)
         [write(tmp_path, "flares.parquet", {**FLARE, "peak": None})], state.observations
     )
     assert state.observations.read(FLARES, 0)["peak"].tolist() == [parse_time("2013-10-28T01:56")]
-    assert sum(file.notes.values()) == 1
+    assert file.notes["given a peak midway, for a missing or impossible one"] == 1
 
 
 def test_four_digit_region_numbers_are_completed(state, tmp_path):
@@ -94,3 +94,37 @@ def test_a_truncated_file_and_a_folder_of_something_else_are_refused(state, tmp_
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(DataError, match=r"flares\.parquet"):
         import_archives([tmp_path], state.observations)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "start,end,min_flux\n2013-01-01,2014-01-01,1e-6\n",
+        '"","start","end","min_flux"\n"1","2013-01-01","2014-01-01",1e-06\n',
+        "\ufeffStart ; End ; Min_Flux\r\n2013-01-01 ; 2014-01-01 ; 1E-06 \r\n;;\r\n",
+        "\nstart\tend\tmin_flux\n2013-01-01 00:00\t2014-01-01 00:00\t0.000001",
+        'start,end,min_flux,note\n2013-01-01,2014-01-01,1e-6,"SWPC; checked, twice"\n',
+    ],
+    ids=["plain", "from R", "from a spreadsheet", "tabs", "with a note"],
+)
+def test_coverage_as_other_programs_save_it(state, tmp_path, text):
+    (tmp_path / "flare_coverage.csv").write_text(text, "utf-8")
+    import_archives([tmp_path], state.observations)
+    periods = state.observations.coverage()[["start", "end", "min_flux"]].to_numpy().tolist()
+    assert periods == [[parse_time("2013-01-01"), parse_time("2014-01-01"), 1e-6]]
+
+
+def test_flares_that_no_coverage_holds_are_said_to_be_unused(tmp_path):
+    later = {**FLARE, "start": "2014-02-01T01:41Z", "peak": "2014-02-01T02:03Z", "end": None}
+    archive, env = tmp_path / "archive", {"FLARED_STATE_DIR": str(tmp_path / "state")}
+    write(archive, "flares.parquet", FLARE, later)
+    coverage = archive / "flare_coverage.csv"
+    coverage.write_text("start,end,min_flux\n2013-01-01,2014-01-01,1e-6\n")
+    assert (
+        "1 outside every period of flare_coverage.csv"
+        in run_flared("import", archive, env=env).stdout
+    )
+    coverage.write_text("start,end,min_flux\n2014-01-01,2015-01-01,1e-6\n")
+    result = run_flared("import", archive, env=env)
+    assert "flares: 0 new, 2 known" in result.stdout
+    assert "outside" not in result.stdout
