@@ -45,14 +45,18 @@ class Contents:
         whole = rows.dropna(subset=needed)
         self.notes[f"skipped without {' or '.join(needed)}"] += len(rows) - len(whole)
         arrival = columns.times("received_at", required=False)
-        self.records.append(Records(table, table.conform(whole).assign(received_at=arrival[whole.index])))
+        self.records.append(
+            Records(table, table.conform(whole).assign(received_at=arrival[whole.index]))
+        )
 
 
 def archive_files(path: Path) -> list[Path]:
     """The tables in an archive folder, or the one table that ``path`` is. Coverage comes last."""
     if not path.exists():
         raise DataError(f"{path} does not exist")
-    candidates = [path] if path.is_file() else [*path.glob("*"), *path.glob("*/*")]
+    # No other folder is looked into: it may hold an old copy, or a part of another archive.
+    inside = (it for pattern in ("*", *_READERS) for it in path.glob(pattern))
+    candidates = {path} if path.is_file() else set(inside)
     found = [it for pattern in _READERS for it in sorted(candidates) if _is(it, pattern)]
     if not found:
         raise DataError(f"{path} is not in the archive layout, which has {', '.join(_READERS)}")
@@ -124,7 +128,7 @@ def _flares(columns: Columns, contents: Contents) -> None:
     contents.notes["given a peak midway, for a missing or impossible one"] += middle.count()
     peak = middle.fillna(peak)
     listed = columns.numbers("peak_flux", required="goes_class" not in columns)
-    listed = listed.fillna(columns.class_fluxes("goes_class"))
+    listed = listed.where(listed > 0).fillna(columns.class_fluxes("goes_class"))
     flux = true_flux(listed, _scale_factor(columns, SWPC_LONG_FACTOR))
     rows = pd.DataFrame({"time": peak, "start": start, "peak": peak, "end": end, "flux": flux})
     contents.notes["skipped without a class"] += int(np.isnan(flux).sum())

@@ -29,7 +29,9 @@ class Columns:
             return cls(frame.reset_index(drop=not any(frame.index.names)))
         text = path.read_text("utf-8-sig").lstrip("\n")
         separator = max(",;\t", key=text.partition("\n")[0].count)
-        frame = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, skipinitialspace=True)
+        frame = pd.read_csv(
+            io.StringIO(text), sep=separator, dtype=str, skipinitialspace=True, index_col=False
+        )
         cells = frame.apply(lambda column: column.str.strip())
         return cls(cells.dropna(how="all").reset_index(drop=True))
 

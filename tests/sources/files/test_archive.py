@@ -104,8 +104,9 @@ def test_a_truncated_file_and_a_folder_of_something_else_are_refused(state, tmp_
         "\ufeffStart ; End ; Min_Flux\r\n2013-01-01 ; 2014-01-01 ; 1E-06 \r\n;;\r\n",
         "\nstart\tend\tmin_flux\n2013-01-01 00:00\t2014-01-01 00:00\t0.000001",
         'start,end,min_flux,note\n2013-01-01,2014-01-01,1e-6,"SWPC; checked, twice"\n',
+        "start,end,min_flux\n2013-01-01,2014-01-01,1e-6,\n",
     ],
-    ids=["plain", "from R", "from a spreadsheet", "tabs", "with a note"],
+    ids=["plain", "from R", "from a spreadsheet", "tabs", "with a note", "trailing comma"],
 )
 def test_coverage_as_other_programs_save_it(state, tmp_path, text):
     (tmp_path / "flare_coverage.csv").write_text(text, "utf-8")
@@ -128,3 +129,20 @@ def test_flares_that_no_coverage_holds_are_said_to_be_unused(tmp_path):
     result = run_flared("import", archive, env=env)
     assert "flares: 0 new, 2 known" in result.stdout
     assert "outside" not in result.stdout
+
+
+def test_a_flux_that_marks_a_missing_one_gives_way_to_the_class(state, tmp_path):
+    write(tmp_path, "flares.parquet", FLARE | {"peak_flux": -9999.0})
+    import_archives([tmp_path], state.observations)
+    assert state.observations.read(FLARES, 0)["flux"].tolist() == [1e-5]
+
+
+def test_an_archive_inside_a_folder_is_not_imported_in_part(state, tmp_path):
+    archive = write(tmp_path / "archive", "flares.parquet", FLARE)
+    write(archive, "old/flares.parquet", FLARE | {"goes_class": "X1"})
+    write(archive, "xrs/a.parquet", {"time": "2013-10-28T02:00Z", "xrsb": 7e-6, "scale": "true"})
+    with pytest.raises(DataError, match="not in the archive layout"):
+        import_archives([tmp_path], state.observations)
+    imported = import_archives([archive, archive / "xrs"], state.observations)
+    paths = [str(it.path.relative_to(archive)) for it in imported]
+    assert paths == ["xrs/a.parquet", "flares.parquet", "xrs/a.parquet"]
