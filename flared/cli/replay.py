@@ -53,7 +53,7 @@ def replay(
             err=True,
         )
     for name, model in models.items():
-        if (seen := model.card.trained_on) and seen[0] <= last and first <= seen[1]:
+        if (seen := model.card.trained_on) and model.card.has_seen(first, last + 1):
             start, end = (format_time(it)[:10] for it in seen)
             typer.echo(
                 f"{name} was trained on {start} to {end}, "

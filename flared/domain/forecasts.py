@@ -70,6 +70,7 @@ class ModelCard:
         version: Names the exact code or weights; stored with each forecast.
         calibrated: Whether its probabilities can be taken at face value.
         trained_on: The start and end of the period whose outcomes it has seen.
+        unseen: Stretches of that period for which it had no data.
         alert_thresholds: For each scope and alert level, the next-day probability that warns.
         training_inputs: What it was trained on, to measure drift against.
     """
@@ -80,6 +81,13 @@ class ModelCard:
     trained_on: tuple[int, int] | None = None
     alert_thresholds: Mapping[Scope, Mapping[FlareClass, float]] = field(default_factory=dict)
     training_inputs: InputProfile | None = None
+    unseen: tuple[tuple[int, int], ...] = ()
+
+    def has_seen(self, start: int, end: int) -> bool:
+        """Whether it is known to have been trained on outcomes from any part of a period."""
+        if not self.trained_on or end <= self.trained_on[0] or self.trained_on[1] <= start:
+            return False
+        return not any(first <= start and end <= last for first, last in self.unseen)
 
 
 @dataclass(frozen=True)

@@ -53,12 +53,11 @@ class Contenders:
     def models(self, fold: Fold) -> dict[str, Model]:
         """Each recipe that can be fitted on the fold's training period, and each finished model."""
         for name, model in self._finished.items():
-            seen = model.card.trained_on
-            if seen is None:
+            if model.card.trained_on is None:
                 self.notes.add(
                     f"{name} does not say what it was trained on: it may overlap the test."
                 )
-            elif seen[0] < fold.end and fold.start < seen[1]:
+            elif model.card.has_seen(fold.start, fold.end):
                 self.notes.add(f"{name}'s training period overlaps the test, which flatters it.")
         for recipe in self._classifiers:
             if fold.start < (recipe.selected_until or 0):

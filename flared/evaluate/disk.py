@@ -34,6 +34,9 @@ CONDITIONS = {
     "No region summaries": Condition([faults.no_summaries]),
     "No SHARP (history)": Condition([faults.no_sharp]),
     "Flare list alone (history)": Condition([faults.no_sharp, faults.no_summaries]),
+    "Flare list alone, without regions": Condition(
+        [faults.no_sharp, faults.no_summaries, faults.no_regions]
+    ),
     "No flare list (sharp)": Condition([faults.no_flares]),
     "Nothing (climatology)": Condition([faults.no_sharp, faults.no_summaries, faults.no_flares]),
 }

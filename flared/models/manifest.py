@@ -47,6 +47,7 @@ class Manifest(Section):
     description: str = ""
     calibrated: bool = False
     trained_on: Period | None = None
+    unseen: list[Period] = Field([])
     alert_thresholds: dict[Scope, dict[ClassName, Probability]] = Field({})
     scores: dict[str, Any] = Field({})
     recipe: dict[str, Any] = Field({})
@@ -55,8 +56,15 @@ class Manifest(Section):
     def card(self, version: str) -> ModelCard:
         period = (self.trained_on.start, self.trained_on.end) if self.trained_on else None
         inputs = InputProfile(**dict(self.training_inputs)) if self.training_inputs else None
+        unseen = tuple((it.start, it.end) for it in self.unseen)
         return ModelCard(
-            version, self.description, self.calibrated, period, self.alert_thresholds, inputs
+            version,
+            self.description,
+            self.calibrated,
+            period,
+            self.alert_thresholds,
+            inputs,
+            unseen,
         )
 
 

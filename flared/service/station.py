@@ -130,7 +130,11 @@ class Station:
         cycle = self.forecaster.issue_official()
         self._issued_at = cycle.issued_at
         log.info("%s%s", headline(cycle.official), f"; stale: {', '.join(stale)}" if stale else "")
-        if is_first and not any(it.health.last_success for it in self.pollers):
+        if (
+            is_first
+            and not self.simulated
+            and not any(it.health.last_success for it in self.pollers)
+        ):
             log.warning(NO_FEED_ADVICE)
         return cycle
 

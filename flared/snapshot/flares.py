@@ -7,6 +7,9 @@ from flared.domain.arrays import Floats, Ints
 from flared.domain.tables import COVERAGE_GRACE
 from flared.snapshot.indexes import NEVER, Revisions, compound, take, within
 
+# A list that lacks the C flares above this flux would read as a quiet Sun, so it counts as unknown.
+_HIGHEST_FLOOR = 1.5e-6
+
 
 class FlareIndex:
     """Each state of knowledge of each flare, valid from one arrival until the next."""
@@ -60,7 +63,8 @@ def covered_seconds(coverage: pd.DataFrame, times: Ints, ages: Ints) -> Floats:
     """Shaped (times, ages): for how many of the last ``age`` seconds flares were known."""
     covered = np.zeros((len(times), len(ages)))
     counted_until = times[:, None] - ages
-    for start, end, received_at in coverage[["start", "end", "received_at"]].to_numpy():
+    usable = coverage[coverage["min_flux"] <= _HIGHEST_FLOOR]
+    for start, end, received_at in usable[["start", "end", "received_at"]].to_numpy():
         reach = np.where(received_at <= times, np.minimum(end + COVERAGE_GRACE, times), 0)[:, None]
         covered += np.maximum(reach - np.maximum(counted_until, start), 0)
         counted_until = np.maximum(counted_until, reach)

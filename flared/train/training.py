@@ -1,5 +1,6 @@
 """From a recipe and history to a finished model folder."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -27,6 +28,8 @@ from flared.verify.scores import Resampling, all_scores, best_threshold
 # Longer than a region's crossing of the disk, so that none is on both sides of a split.
 GAP = 16 * DAY
 
+_LONGEST_LEAD = 7 * DAY
+_LONG_BREAK = 90 * DAY
 _HELD_OUT_SHARE = 0.25
 _SCORED = Targets.of(["C1", "M1", "M5", "X1"], ALERT_TARGETS.windows)
 _MAX_TRIAL_TIMES = 10_000
@@ -72,11 +75,14 @@ def train(recipe: Recipe, workshop: Workshop, start: int, end: int) -> ModelFold
     advance(1)
     scores = _held_out_scores(trainer, workshop, start)
     advance(1)
-    last_outcome = min(end, int(times[-1]) + 7 * DAY)
+    first, *stretches, last = map(format_time, _edges_seen(workshop.store, times, end))
     record = {
         "description": recipe.description,
         "calibrated": True,
-        "trained_on": Period(start=format_time(times[0]), end=format_time(last_outcome)),
+        "trained_on": Period(start=first, end=last),
+        "unseen": [
+            Period(start=a, end=b) for a, b in zip(stretches[::2], stretches[1::2], strict=True)
+        ],
         "alert_thresholds": thresholds,
         "scores": scores,
         "recipe": recipe.model_dump(mode="json", exclude_unset=True),
@@ -97,6 +103,15 @@ def alert_thresholds(
             best = round(best_threshold(probability, outcome), 2)
             thresholds.setdefault(scope, {})[level] = min(max(best, 0.01), 0.99)
     return thresholds
+
+
+def _edges_seen(store: ObservationStore, times: Ints, end: int) -> Iterator[int]:
+    """The start and the end of each stretch whose outcomes the samples at these times can see."""
+    coverage = store.coverage()
+    for stretch in np.split(times, np.flatnonzero(np.diff(times) > _LONG_BREAK) + 1):
+        reach = min(int(stretch[-1]) + _LONGEST_LEAD, end)
+        yield int(stretch[0])
+        yield min(reach, int(coverage["end"][coverage["start"] < reach].max()))
 
 
 def _held_out_scores(trainer: Trainer, workshop: Workshop, start: int) -> dict[str, Any]:

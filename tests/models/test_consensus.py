@@ -10,6 +10,7 @@ from flared.domain.targets import NEXT_DAY, FlareClass, Targets
 from flared.domain.times import DAY, HOUR, MINUTE, parse_time
 from flared.evaluate.disk import CONDITIONS
 from flared.forecast.issuing import issue
+from flared.models.consensus.model import Evidence
 from flared.models.consensus.rates import SLOPES, SPANS, expected_flares
 from flared.sources.files.importing import import_archives
 from flared.store.state import State
@@ -136,3 +137,30 @@ def test_the_unnumbered_patches_of_april_2026_are_rated_low(real_data, model, tm
     assert len(unnumbered) > 1000
     assert by_outcome[0] < 0.04
     assert by_outcome[1] > 0.3
+
+
+def test_a_list_of_only_the_big_flares_is_not_a_quiet_sun(state, outlooks):
+    state.observations.load_coverage(Coverage(NOON - 90 * DAY, NOON, min_flux=1e-5))
+    assert outlooks()[0].basis == "climatology"
+
+
+def test_flares_that_get_no_numbers_leave_the_regions_unknown_and_not_absent(state):
+    know_flares(state, 90)
+    peaks = range(NOON - 5 * DAY, NOON - DAY, 5 * HOUR)
+    load(state, *(flare(it, 4e-6) for it in peaks))
+    assert not Evidence.of(snapshot(state, NOON)).has_regions[0]
+    load(state, *(flare_region(it, 14001) for it in peaks))
+    assert Evidence.of(snapshot(state, NOON)).has_regions[0]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "seen"),
+    [
+        ("2013", "2014", True),
+        ("2016", "2020", False),
+        ("2019", "2021", True),
+        ("2024", "2026", False),
+    ],
+)
+def test_it_knows_which_years_it_was_trained_on(model, start, end, seen):
+    assert model.card.has_seen(parse_time(f"{start}-01-01"), parse_time(f"{end}-01-01")) == seen

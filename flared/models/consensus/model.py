@@ -15,7 +15,7 @@ from flared.domain.forecasts import (
     Prediction,
 )
 from flared.domain.targets import Targets
-from flared.models.consensus.activity import Exposure, Features
+from flared.models.consensus.activity import LISTED, WEEK, Exposure, Features
 from flared.models.consensus.disk_features import disk_features, region_totals
 from flared.models.consensus.drivers import disk_drivers, region_drivers
 from flared.models.consensus.network import EXPLAINED, RateNetwork
@@ -37,6 +37,7 @@ class Evidence:
     numbered: Mask
     has_sharp: Mask
     has_history: Mask
+    has_regions: Mask
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
@@ -48,12 +49,12 @@ class Evidence:
             (snapshot.regions["noaa"] != "").to_numpy(bool),
             snapshot.has_sharp(),
             exposure.is_current,
+            snapshot.has_sharp() | (exposure.is_current & _flares_show_regions(snapshot)),
         )
 
     def disk_with(self, region_rates: Floats) -> Features:
         """The disk's features, with what its regions add up to."""
-        known = self.has_sharp | self.has_history
-        return self.disk | region_totals(region_rates, self.issues, self.numbered, known)
+        return self.disk | region_totals(region_rates, self.issues, self.numbered, self.has_regions)
 
 
 class Consensus:
@@ -91,6 +92,14 @@ class Consensus:
                 region_drivers(snapshot, evidence.regions, self._region.effects(region_inputs)),
             ),
         )
+
+
+def _flares_show_regions(snapshot: Snapshot) -> Mask:
+    """Without SHARP data or summaries, regions are known only if flares are getting numbers."""
+    flares, count = snapshot.flares(WEEK), len(snapshot.issue_times)
+    flares = flares[flares["flux"] >= LISTED]
+    numbered = np.bincount(flares["sample"], flares["noaa"] > 0, count)
+    return snapshot.has_summary() | (4 * numbered >= np.bincount(flares["sample"], minlength=count))
 
 
 def _basis(has_sharp: Mask, has_history: Mask) -> np.ndarray:

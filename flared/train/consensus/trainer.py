@@ -33,7 +33,7 @@ _HORIZON = max(window.end for window in TARGETS.windows)
 # Beside the clean history, each stretch is seen once more with faults, each with this chance.
 _FAULTS = {
     faults.late_regions: 0.4,
-    faults.no_regions: 0.1,
+    faults.no_regions: 0.15,
     faults.patchy_sharp: 0.5,
     faults.merged_patches: 0.2,
     faults.no_sharp: 0.25,
