@@ -39,7 +39,7 @@ class IsolatedModel:
         device: Device = "cpu" if context.runtime.provider == CPU else "cuda"
         host = partial(_Host, build, name, dict(context.options), device)
         limits = replace(Limits.of(name, drop_ins.settings), niceness=niceness)
-        self.worker = drop_ins.worker(build, host, limits)
+        self.worker = drop_ins.worker(build, host, limits, urgent=not niceness)
         self.card: ModelCard = self.worker.call("describe")
 
     def predict(self, snapshot: Snapshot, targets: Targets) -> Prediction:

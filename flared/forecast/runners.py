@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 _SHADOW_NICENESS = 5
 # A worker holds over 100 MB. It is kept only if starting it takes this share of the interval.
 _WORTH_KEEPING = 0.02
+_START_SECONDS = 1
 _MOST_CYCLES_SKIPPED = 16
 
 
@@ -121,7 +122,8 @@ class DropIn:
 
     def rest(self) -> None:
         for model in (it.model for it in self._trials if it.model and not self._is_official):
-            if model.worker.start_seconds < _WORTH_KEEPING * self._settings.forecast.every:
+            every = self._settings.forecast.every
+            if model.worker.load_seconds + _START_SECONDS < _WORTH_KEEPING * every:
                 model.worker.rest()
 
     def close(self) -> None:

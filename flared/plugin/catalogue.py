@@ -5,17 +5,17 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from flared.domain.backoff import Backoff
 from flared.domain.errors import FlaredError
 from flared.plugin.candidates import Candidate
 from flared.plugin.errors import PluginError
 from flared.plugin.shelf import Version
-from flared.plugin.turns import take_turn
 
 log = logging.getLogger(__name__)
 
+# Plugins are imported one after another, but one that takes longer than this goes on alone.
+TURN_SECONDS = 2
 _RETRY_SECONDS = 30
 # A plugin that is deleted and copied in again within this time still has its last good version.
 _ABSENCE_SECONDS = 60
@@ -29,6 +29,8 @@ class Plugin:
         version: The newest that could be imported.
         problem: Why what is there now cannot be.
         is_pending: What is there now has not been tried to the end yet.
+        reading: The thread that is trying it.
+        importing_since: When the plugin's own code began to run, in that try.
     """
 
     candidate: Candidate
@@ -37,16 +39,22 @@ class Plugin:
     is_pending: bool = True
     is_due: bool = False
     signature: str | None = None
-    reading_since: float | None = None
+    reading: threading.Thread | None = None
+    importing_since: float | None = None
     missing_since: float | None = None
     backoff: Backoff = field(default_factory=lambda: Backoff(_RETRY_SECONDS, time.monotonic, 32))
 
 
 class Catalogue:
-    """``read`` makes a version of what is there now, or raises. It is called in the background."""
+    """``read`` makes a version of what is there now, or raises. It is called in the background.
+
+    It calls its second argument just before the plugin's own code runs.
+    """
 
     def __init__(
-        self, find: Callable[[], Iterable[Candidate]], read: Callable[[Plugin], Version]
+        self,
+        find: Callable[[], Iterable[Candidate]],
+        read: Callable[[Plugin, Callable[[], None]], Version],
     ) -> None:
         self.changed = threading.Condition()
         self.reads_under_way = 0
@@ -84,10 +92,11 @@ class Catalogue:
                 plugin = self._plugins.setdefault(location, Plugin(candidate))
                 plugin.candidate, plugin.missing_since = candidate, None
                 if (signature := candidate.signature()) != plugin.signature:
-                    plugin.signature, plugin.reading_since = signature, None
+                    plugin.signature = signature
+                    plugin.reading = plugin.importing_since = None
                     plugin.is_pending = plugin.is_due = True
                     plugin.backoff.succeeded()
-                elif plugin.problem and not (plugin.reading_since or plugin.backoff.waiting):
+                elif plugin.problem and not (plugin.reading or plugin.backoff.waiting):
                     plugin.is_due = True
 
     def read_due(self, name: str | None = None) -> None:
@@ -108,35 +117,50 @@ class Catalogue:
                 self.changed.wait(0.25)
 
     def _read_in_turn(self, name: str | None) -> None:
-        while read := self._claim(name):
-            take_turn(read, "import")
+        while reading := self._claim(name, begun := threading.Event()):
+            reading.start()
+            begun.wait()
+            reading.join(TURN_SECONDS)
 
-    def _claim(self, name: str | None) -> Callable[[], None] | None:
+    def _claim(self, name: str | None, begun: threading.Event) -> threading.Thread | None:
         with self.changed:
             # What is new comes before another try of what has failed.
             for plugin in sorted(self._plugins.values(), key=lambda it: not it.is_pending):
                 if plugin.is_due and name in (None, plugin.candidate.name) and not self._is_closed:
-                    plugin.is_due, plugin.reading_since = False, time.monotonic()
+                    arguments = plugin, replace(plugin), begun
+                    plugin.reading = threading.Thread(
+                        target=self._read, args=arguments, daemon=True
+                    )
+                    plugin.is_due = False
                     self.reads_under_way += 1
-                    return partial(self._read, plugin, replace(plugin))
+                    return plugin.reading
             self._has_reader &= bool(name)
             return None
 
-    def _read(self, plugin: Plugin, claimed: Plugin) -> None:
+    def _read(self, plugin: Plugin, claimed: Plugin, begun: threading.Event) -> None:
+        def is_current() -> bool:
+            return plugin.reading is threading.current_thread() and not self._is_closed
+
+        def begin() -> None:
+            begun.set()
+            if is_current():
+                plugin.importing_since = time.monotonic()
+
         outcome: Version | Exception
         try:
-            outcome = self._read_version(claimed)
+            outcome = self._read_version(claimed, begin)
         except Exception as error:
             outcome = error
+        begun.set()
         with self.changed:
             self.reads_under_way -= 1
-            if plugin.reading_since == claimed.reading_since and not self._is_closed:
+            if is_current():
                 self._conclude(plugin, outcome)
             self.changed.notify_all()
 
     def _conclude(self, plugin: Plugin, outcome: Version | Exception) -> None:
         name = plugin.candidate.name
-        plugin.is_pending, plugin.reading_since = False, None
+        plugin.is_pending, plugin.reading, plugin.importing_since = False, None, None
         if isinstance(outcome, Version):
             outcome = self._clash(plugin, outcome) or outcome
         if isinstance(outcome, Version):

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,13 +16,12 @@ from flared.config.documents import suggest
 from flared.config.settings import Settings
 from flared.domain.errors import ConfigError
 from flared.plugin.candidates import Candidate, find_candidates
-from flared.plugin.catalogue import Catalogue, Plugin
+from flared.plugin.catalogue import TURN_SECONDS, Catalogue, Plugin
 from flared.plugin.errors import PluginError, UnknownNameError
 from flared.plugin.importing import WorkerRegistry
 from flared.plugin.limits import Limits
 from flared.plugin.registry import Kind, Registry, check_name
 from flared.plugin.shelf import Build, Ledger, Shelf, Version
-from flared.plugin.turns import TURN_SECONDS
 from flared.plugin.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -43,6 +43,7 @@ class DropIns:
         )
         self._lock = self._catalogue.changed
         self._workers: WeakSet[Worker] = WeakSet()
+        self._gate = threading.Lock()
         self._resources = ExitStack()
         self._ledger, self._written = Ledger(), Ledger()
         self._is_watching = self._is_closed = False
@@ -85,7 +86,7 @@ class DropIns:
             now = time.monotonic()
             is_refused = daemons.refusal(plugin.candidate, plugin.signature)
             allowed = TURN_SECONDS if is_refused else patience
-            return plugin.is_pending and now - (plugin.reading_since or now) < allowed
+            return plugin.is_pending and now - (plugin.importing_since or now) < allowed
 
         if any(it.is_pending for it in self.plugins()):
             daemons = Shelf.of_daemon(self.settings.state_dir).read()
@@ -151,12 +152,20 @@ class DropIns:
         return Build(plugin.version, tuple(it for it in versions if it and steps & set(it.offers)))
 
     def worker(
-        self, build: Build, host: Callable[[], object], limits: Limits, linger: float | None = None
+        self,
+        build: Build,
+        host: Callable[[], object],
+        limits: Limits,
+        linger: float | None = None,
+        *,
+        urgent: bool = False,
     ) -> Worker:
+        """Workers start one at a time, so that many cannot swamp the machine, unless ``urgent``."""
+        gate = None if urgent else self._gate
         with self._lock:
             if self._is_closed:
                 raise PluginError("was stopped")
-            self._workers.add(worker := Worker(host, build.plugin.code, limits, linger))
+            self._workers.add(worker := Worker(host, build.plugin.code, limits, linger, gate))
         return worker
 
     def proven(self, model: str) -> Build | None:
@@ -177,7 +186,7 @@ class DropIns:
         scratch = tempfile.TemporaryDirectory(prefix="flared-", ignore_cleanup_errors=True)
         return Shelf(Path(self._resources.enter_context(scratch)))
 
-    def _read(self, plugin: Plugin) -> Version:
+    def _read(self, plugin: Plugin, begin: Callable[[], None]) -> Version:
         version, name = self._shelf.take(plugin.candidate), plugin.candidate.name
         if plugin.version and replace(plugin.version, offers={}) == version:
             return plugin.version
@@ -191,6 +200,8 @@ class DropIns:
             build, partial(WorkerRegistry.of, build), Limits.of(name, self.settings)
         )
         try:
+            worker.start()
+            begin()
             return replace(version, offers=worker.call("offers"))
         finally:
             worker.close()

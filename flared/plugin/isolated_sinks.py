@@ -69,7 +69,10 @@ class IsolatedSink:
             if not self._running or self._running[0] != build:
                 host = partial(_Host, build, self._name, self._options)
                 limits = Limits.of(self._name, self._drop_ins.settings)
-                self._running = build, self._drop_ins.worker(build, host, limits, _LINGER_SECONDS)
+                self._running = (
+                    build,
+                    self._drop_ins.worker(build, host, limits, _LINGER_SECONDS, urgent=True),
+                )
             return self._running[1]
 
 

@@ -38,5 +38,5 @@ class Limits:
 
     @property
     def load_deadline(self) -> int:
-        """A short deadline for answers still leaves time to start Python and import."""
+        """A short deadline for answers still leaves time to import."""
         return max(self.deadline, ModelSettings().deadline)

@@ -25,6 +25,9 @@ from flared.plugin.limits import Limits
 # flared was killed outright, and when the worker is stuck where no thread of its own could run.
 _GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
 
+# For Python and flared to start, however busy the machine is.
+START_SECONDS = 300
+
 _WATCH_SECONDS = 0.1
 _LOOKS_PER_CENSUS = 10
 _STOP_SECONDS = 5
@@ -58,7 +61,7 @@ class Process:
     def run(self, call: Callable[[], Any], deadline: int | None) -> Any:
         """The call's result. If the process ends first, or is made to, the error says why."""
         if self._child is None:
-            pid = self._submit(os.getpid, self._limits.load_deadline)
+            pid = self._submit(os.getpid, START_SECONDS)
             self._child = next(it for it in multiprocessing.active_children() if it.pid == pid)
             self._family = [psutil.Process(pid)]
         return self._submit(call, deadline)
@@ -147,7 +150,6 @@ class _Setup:
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        os.nice(self.limits.niceness)
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")
         # loky would take a large model for a leak, and replace the process that has loaded it.

@@ -1,15 +1,17 @@
 """An object that lives in a process of its own, so that nothing it does can hurt its caller."""
 
+import os
 import threading
 import time
 import weakref
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
 from flared.plugin.errors import PluginError
 from flared.plugin.limits import Limits
-from flared.plugin.process import Process
+from flared.plugin.process import START_SECONDS, Process
 
 # In a worker: the one object that it holds.
 _hosted: list[object] = []
@@ -23,21 +25,44 @@ class Worker:
             anything else would import the plugin's code here.
         code: The path under which the plugin's own files lie, for error messages.
         linger: Seconds without a call after which the process is ended, to free its memory.
+        gate: Held while Python and flared start, which counts towards no deadline of the plugin's.
     """
 
     def __init__(
-        self, build: Callable[[], object], code: str, limits: Limits, linger: float | None = None
+        self,
+        build: Callable[[], object],
+        code: str,
+        limits: Limits,
+        linger: float | None = None,
+        gate: AbstractContextManager[object] | None = None,
     ) -> None:
         self.limits = limits
-        self.start_seconds = 0.0
+        self.load_seconds = 0.0
         self._build = build
         self._code = code
         self._linger = linger
+        self._gate = gate or nullcontext()
         self._lock = threading.RLock()
         self._process: Process | None = None
         self._timer: threading.Timer | None = None
         self._when_dropped = weakref.finalize(self, lambda: None)
-        self._closed = False
+        self._is_built = self._is_closed = False
+
+    def start(self) -> Process:
+        """Have the process running, with none of the plugin's code run yet if it is a new one."""
+        with self._lock:
+            if self._process and not self._process.ended:
+                return self._process
+            with self._gate:
+                if self._is_closed:
+                    raise PluginError("was stopped")
+                self._process, self._is_built = (process := Process(self.limits)), False
+                self._when_dropped.detach()
+                self._when_dropped = weakref.finalize(self, process.end)
+                if self._is_closed:
+                    process.end()
+                process.run(partial(_prepare, self._build, self.limits.niceness), START_SECONDS)
+            return process
 
     def call(self, method: str, *arguments: object, deadlines: int | None = 1) -> Any:
         """Call a method, allowing it some number of deadlines. Any failure is a ``PluginError``."""
@@ -46,7 +71,7 @@ class Worker:
                 self._timer.cancel()
             try:
                 deadline = deadlines and deadlines * self.limits.deadline
-                return self._run(self._started(), partial(_call, method, arguments), deadline)
+                return self._run(self._loaded(), partial(_call, method, arguments), deadline)
             finally:
                 if self._linger:
                     self._timer = threading.Timer(self._linger, self.rest)
@@ -61,25 +86,19 @@ class Worker:
 
     def close(self) -> None:
         """End the process for good, even in the middle of a call."""
-        self._closed = True
+        self._is_closed = True
         if self._process:
             self._process.stop()
 
-    def _started(self) -> Process:
-        if self._process and not self._process.ended:
-            return self._process
-        began = time.monotonic()
-        self._process = process = Process(self.limits)
-        self._when_dropped.detach()
-        self._when_dropped = weakref.finalize(self, process.end)
-        if self._closed:
-            process.end()
-        try:
-            self._run(process, partial(_host, self._build), self.limits.load_deadline)
-        except PluginError:
-            process.stop()
-            raise
-        self.start_seconds = time.monotonic() - began
+    def _loaded(self) -> Process:
+        process, began = self.start(), time.monotonic()
+        if not self._is_built:
+            try:
+                self._run(process, partial(_host, self._build), self.limits.load_deadline)
+            except PluginError:
+                process.stop()
+                raise
+            self._is_built, self.load_seconds = True, time.monotonic() - began
         return process
 
     def _run(self, process: Process, call: Callable[[], Any], deadline: int | None) -> Any:
@@ -87,6 +106,11 @@ class Worker:
         if isinstance(outcome, PluginError):
             raise outcome
         return outcome
+
+
+def _prepare(build: Callable[[], object], niceness: int) -> None:
+    """To receive ``build`` is to import the parts of flared that it needs."""
+    os.nice(niceness)
 
 
 def _guarded(call: Callable[[], Any], code: str) -> Any:

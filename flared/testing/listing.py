@@ -1,12 +1,11 @@
 """What plugins there are, and whether each works."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 from flared.config.settings import Settings
-from flared.domain.errors import FlaredError
 from flared.forecast.issuing import issue
 from flared.forecast.lineup import is_enabled, load_model
 from flared.plugin.catalogue import Plugin
@@ -40,15 +39,21 @@ def list_plugins(settings: Settings) -> list[Entry]:
             for kind in get_args(Kind)
             for it in registry.added(kind)
         ]
-        trials = []
-        for plugin in drop_ins.settle():
-            for entry, is_untried in _entries(plugin, ledger, settings):
-                entries.append(entry)
-                if is_untried:
-                    trials.append((entry, pool.submit(_trial, entry.name, settings, registry)))
-        wait([it for _, it in trials], PATIENCE)
-        for entry, trial in trials:
-            entry.error = trial.result() if trial.done() else f"no answer within {PATIENCE}s"
+        found = [it for plugin in drop_ins.settle() for it in _entries(plugin, ledger, settings)]
+        entries += [entry for entry, _ in found]
+        untried = [entry for entry, is_untried in found if is_untried]
+        runtime, snapshot = Runtime(settings.device), sample_snapshots()[COMPLETE]
+        loads = [pool.submit(load_model, it.name, settings, registry, runtime) for it in untried]
+        wait(loads)
+        targets = settings.forecast.targets
+        trials: list[Future[Any]] = [
+            it if it.exception() else pool.submit(issue, "", it.result(), snapshot, targets)
+            for it in loads
+        ]
+        wait(trials, PATIENCE)
+        for entry, trial in zip(untried, trials, strict=True):
+            error = trial.exception() if trial.done() else f"no answer within {PATIENCE}s"
+            entry.error = str(error) if error else None
     for entry in (it for it in entries if it.error):
         entry.state = "failing"
     return entries
@@ -78,12 +83,3 @@ def _entries(plugin: Plugin, ledger: Ledger, settings: Settings) -> Iterator[tup
             if is_running and is_served:
                 entry.error = ledger.errors.get(entry.name)
             yield entry, is_running and not (is_served and entry.name in ledger.errors)
-
-
-def _trial(name: str, settings: Settings, registry: Registry) -> str | None:
-    try:
-        model = load_model(name, settings, registry, Runtime(settings.device))
-        issue(name, model, sample_snapshots()[COMPLETE], settings.forecast.targets)
-    except FlaredError as error:
-        return str(error)
-    return None

@@ -84,7 +84,7 @@ def test_a_model_asked_for_by_name_imports_no_other_and_nothing_here(registry, f
     drop_model(folder, "colorsys", at_import="import colorsys; colorsys.rgb_to_hls")
     [model] = chosen_models(["colorsys"], settings, registry).values()
     assert issue("", model, sample_snapshots()[COMPLETE], ALERT_TARGETS).probability.max() == 0.25
-    assert registry.drop_ins.owner("models", "a_hang").reading_since is None
+    assert registry.drop_ins.owner("models", "a_hang").reading is None
     assert not [it for it in sys.modules if it.startswith("flared_plugin_")]
 
 

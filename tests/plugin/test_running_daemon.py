@@ -7,6 +7,7 @@ import sys
 from itertools import pairwise
 
 import psutil
+import pytest
 
 from flared.plugin.scaffold import write_plugin
 from flared.store.observations import END_OF_TIME
@@ -47,6 +48,7 @@ def drop_broken(folder):
     return expected
 
 
+@pytest.mark.timeout(600)
 def test_each_kind_runs_beside_each_broken_kind_and_the_official_forecast_keeps_time(tmp_path):
     folder, site = tmp_path / "plugins", tmp_path / "site"
     site.mkdir()
@@ -70,13 +72,16 @@ def test_each_kind_runs_beside_each_broken_kind_and_the_official_forecast_keeps_
             return {it.model for it in state.forecasts.latest(0, END_OF_TIME)}
 
         sound = {"file", "package", "folder", "installed", "parent"}
-        daemon.wait_for(lambda: sound <= have_forecast(), "the sound models")
-        for name, message in broken.items():
+        # In the order in which they are read, so that no single wait is long.
+        for name in sorted(sound | broken.keys(), key=lambda it: (it == "installed", it)):
+            if name in sound:
+                daemon.wait_for(lambda name=name: name in have_forecast(), name)
+                continue
             daemon.wait_for(
                 lambda name=name: daemon.metric("flared_model_up", model=name) == [0], name
             )
             [line] = [it for it in daemon.log.splitlines() if f" {name} " in it and "ERROR" in it]
-            assert message in line
+            assert broken[name] in line
         assert not have_forecast() & broken.keys()
         assert all(daemon.metric("flared_model_up", model=it) == [1] for it in sound)
         assert daemon.metric("flared_source_up", source="feed")
