@@ -11,18 +11,25 @@ import typer
 
 from flared.cli.alerts import alerts
 from flared.cli.backup import backup, restore
+from flared.cli.compare import compare
 from flared.cli.demo import demo
 from flared.cli.doctor import doctor
 from flared.cli.evaluate import evaluate
 from flared.cli.forecast import forecast
 from flared.cli.import_ import import_
+from flared.cli.openmetrics import openmetrics
+from flared.cli.plugins import plugins
+from flared.cli.predict import predict
 from flared.cli.recipes import recipes
 from flared.cli.replay import replay
 from flared.cli.run import run
+from flared.cli.select_features import select_features
+from flared.cli.seminer import seminer
 from flared.cli.shell import Invocation
 from flared.cli.train import train
 from flared.cli.verify import verify
 from flared.domain.errors import FlaredError
+from flared.service.exiting import keeping_exit_status
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -38,11 +45,17 @@ app.add_typer(alerts, name="alerts")
 app.command()(replay)
 app.command()(train)
 app.command()(evaluate)
+app.command()(compare)
+app.command()(select_features)
+app.command()(seminer)
 app.command()(recipes)
+app.command()(predict)
+app.add_typer(plugins, name="plugins")
 app.command()(verify)
 app.command()(doctor)
 app.command()(backup)
 app.command()(restore)
+app.command()(openmetrics)
 
 
 def _print_version(wanted: bool) -> None:
@@ -74,6 +87,7 @@ def options(
     context.with_resource(context.obj.resources)
 
 
+@keeping_exit_status()
 def main() -> None:
     try:
         app(prog_name="flared")
