@@ -5,19 +5,8 @@ from typing import Annotated
 
 import typer
 
-from flared.cli.options import time_option
+from flared.cli import sweeping
 from flared.cli.shell import Invocation
-from flared.cli.sweeping import (
-    MAJOR,
-    Jobs,
-    Label,
-    Regime,
-    Scheduler,
-    Seed,
-    Share,
-    Sources,
-    open_sweep,
-)
 from flared.domain.errors import ModelError
 
 
@@ -28,19 +17,19 @@ def compare(
         typer.Argument(metavar="[RECIPE]...", help="Names or YAML files. [default: all for SHARP]"),
     ] = None,
     regimes: Annotated[
-        list[Regime] | None,
+        list[sweeping.Regime] | None,
         typer.Option(
             "--regime", help="Repeatable. own is the recipe as written. [default: the other three]"
         ),
     ] = None,
-    sources: Sources = None,
-    flare_class: Label = None,
-    start: Annotated[int | None, time_option("--from", "Use no outcome before this.")] = None,
-    end: Annotated[int | None, time_option("--to", "Use no outcome after this.")] = None,
-    share: Share = 1.0,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    sources: sweeping.Sources = None,
+    flare_class: sweeping.Label = None,
+    start: sweeping.Since = None,
+    end: sweeping.Until = None,
+    share: sweeping.Share = 1.0,
+    seed: sweeping.Seed = 0,
+    jobs: sweeping.Jobs = None,
+    scheduler: sweeping.Scheduler = None,
     output: Annotated[
         Path, typer.Option(metavar="DIR", help="For tables, plots, and results to resume from.")
     ] = Path("comparison"),
@@ -57,10 +46,10 @@ def compare(
     entries = regime_entries(recipes, [it.value for it in regimes] if regimes else REGIMES)
     inputs = [it.input for it in recipes]
     request = Request.of(
-        inputs, flare_class or MAJOR, start or 0, end or int(time.time()), share, seed
+        inputs, flare_class or sweeping.MAJOR, start or 0, end or int(time.time()), share, seed
     )
     shell = Invocation.of(context)
-    with open_sweep(shell, sources, request, output, jobs, scheduler) as (sweep, pairs):
+    with sweeping.open_sweep(shell, sources, request, output, jobs, scheduler) as (sweep, pairs):
         comparison = compare(entries, pairs, sweep)
     typer.echo(write_report(comparison, output))
     typer.echo(f"The tables, scores and plots are in {output}.", err=True)

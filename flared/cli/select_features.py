@@ -5,19 +5,8 @@ from typing import Annotated
 
 import typer
 
-from flared.cli.options import time_option
+from flared.cli import sweeping
 from flared.cli.shell import Invocation
-from flared.cli.sweeping import (
-    MAJOR,
-    Jobs,
-    Label,
-    Regime,
-    Scheduler,
-    Seed,
-    Share,
-    Sources,
-    open_sweep,
-)
 
 _CLASSIFIERS = ["rocket-ts", "minirocket-ts", "rf-ts"]
 
@@ -39,15 +28,17 @@ def select_features(
     keep: Annotated[
         int | None, typer.Option(min=1, help="How many to select. [default: the best number]")
     ] = None,
-    regime: Annotated[Regime, typer.Option(help="own is each recipe as written.")] = Regime.own,
-    sources: Sources = None,
-    flare_class: Label = None,
-    start: Annotated[int | None, time_option("--from", "Use no outcome before this.")] = None,
-    end: Annotated[int | None, time_option("--to", "Use no outcome after this.")] = None,
-    share: Share = 1.0,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    regime: Annotated[
+        sweeping.Regime, typer.Option(help="own is each recipe as written.")
+    ] = sweeping.Regime.own,
+    sources: sweeping.Sources = None,
+    flare_class: sweeping.Label = None,
+    start: sweeping.Since = None,
+    end: sweeping.Until = None,
+    share: sweeping.Share = 1.0,
+    seed: sweeping.Seed = 0,
+    jobs: sweeping.Jobs = None,
+    scheduler: sweeping.Scheduler = None,
     output: Annotated[
         Path,
         typer.Option(metavar="DIR", help="For the keywords, plots, and results to resume from."),
@@ -66,11 +57,11 @@ def select_features(
     recipes = [in_regime(it, regime.value) for it in sharp_recipes(names or _CLASSIFIERS, seed)]
     wanted = candidates(recipes, keywords or [], keep)
     request = Request.of(
-        [wanted], flare_class or MAJOR, start or 0, end or int(time.time()), share, seed
+        [wanted], flare_class or sweeping.MAJOR, start or 0, end or int(time.time()), share, seed
     )
     shell = Invocation.of(context)
     here = ModelContext(shell.registry, Runtime(shell.settings.device))
-    with open_sweep(shell, sources, request, output, jobs, scheduler) as (sweep, pairs):
+    with sweeping.open_sweep(shell, sources, request, output, jobs, scheduler) as (sweep, pairs):
         selection = select(recipes, wanted, pairs, keep, sweep, here)
     typer.echo(write_report(selection, output))
     typer.echo(f"A recipe can name {output / KEYWORDS_FILE} as its input.sharp.", err=True)

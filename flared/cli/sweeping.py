@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from flared.cli.options import time_option
 from flared.cli.shell import Invocation, parsed_by
 from flared.domain.errors import DataError
 from flared.domain.targets import FlareClass
@@ -49,6 +50,8 @@ Label = Annotated[
         help="A flare of this class or stronger in the next day is a yes. [default: M1]",
     ),
 ]
+Since = Annotated[int | None, time_option("--from", "Use no outcome before this.")]
+Until = Annotated[int | None, time_option("--to", "Use no outcome after this.")]
 Share = Annotated[
     float,
     typer.Option(
