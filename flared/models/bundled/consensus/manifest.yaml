@@ -2,20 +2,22 @@ format: 1
 description: Flare rates and sizes from SHARP keywords, sunspot classes and 
   flare history
 calibrated: true
-trained_on: {start: '1996-08-01T04:00:00Z', end: '2024-01-07T22:00:00Z'}
+trained_on: {start: '1996-08-01T04:00:00Z', end: '2024-01-01T00:00:00Z'}
+unseen:
+- {start: '2016-01-01T00:00:00Z', end: '2020-01-01T02:00:00Z'}
 alert_thresholds:
-  disk: {C1: 0.46, M5: 0.19, X1: 0.22}
-  region: {C1: 0.42, M5: 0.14, X1: 0.16}
+  disk: {C1: 0.42, M5: 0.23, X1: 0.15}
+  region: {C1: 0.41, M5: 0.15, X1: 0.15}
 scores:
   held_out_from: '2014-02-22T18:00:00Z'
-  disk C1: {bss: 0.671, auc: 0.963}
-  disk M1: {bss: 0.348, auc: 0.873}
-  disk M5: {bss: 0.117, auc: 0.859}
-  disk X1: {bss: 0.007, auc: 0.848}
-  region C1: {bss: 0.389, auc: 0.871}
-  region M1: {bss: 0.259, auc: 0.908}
-  region M5: {bss: 0.122, auc: 0.93}
-  region X1: {bss: 0.025, auc: 0.934}
+  disk C1: {bss: 0.672, auc: 0.964}
+  disk M1: {bss: 0.35, auc: 0.874}
+  disk M5: {bss: 0.123, auc: 0.861}
+  disk X1: {bss: 0.011, auc: 0.85}
+  region C1: {bss: 0.39, auc: 0.872}
+  region M1: {bss: 0.258, auc: 0.909}
+  region M5: {bss: 0.118, auc: 0.929}
+  region X1: {bss: 0.022, auc: 0.933}
 recipe:
   name: consensus
   description: Flare rates and sizes from SHARP keywords, sunspot classes and 

@@ -3,6 +3,9 @@ description: SeMiner, naive Bayes on the moments that Relief picks from two days
   of X-ray flux
 calibrated: true
 trained_on: {start: '2010-01-02T16:00:00Z', end: '2022-08-22T04:00:00Z'}
+unseen:
+- {start: '2011-01-08T05:00:00Z', end: '2013-04-09T19:00:00Z'}
+- {start: '2014-01-31T19:00:00Z', end: '2022-01-02T19:00:00Z'}
 alert_thresholds:
   disk: {C1: 0.57, M5: 0.19, X1: 0.13}
 scores:

@@ -2,7 +2,8 @@ format: 1
 description: A support vector machine on six statistics of 12 hours of each 
   SHARP keyword
 calibrated: true
-trained_on: {start: '2010-05-01T15:00:00Z', end: '2016-01-07T20:00:00Z'}
+trained_on: {start: '2010-05-01T15:00:00Z', end: '2016-01-01T00:00:00Z'}
+unseen: []
 alert_thresholds:
   disk: {C1: 0.66, M5: 0.27, X1: 0.14}
   region: {C1: 0.4, M5: 0.26, X1: 0.16}

@@ -1,7 +1,8 @@
 format: 1
 description: A time series forest on 12 hours of SHARP keywords
 calibrated: true
-trained_on: {start: '2010-05-01T15:00:00Z', end: '2016-01-07T20:00:00Z'}
+trained_on: {start: '2010-05-01T15:00:00Z', end: '2016-01-01T00:00:00Z'}
+unseen: []
 alert_thresholds:
   disk: {C1: 0.69, M5: 0.21, X1: 0.13}
   region: {C1: 0.38, M5: 0.21, X1: 0.14}
