@@ -11,6 +11,7 @@ from flared.plugin.registry import Registry
 from flared.service import server, systemd
 from flared.service.api import create_app
 from flared.service.logs import configure_logging
+from flared.service.memory import keep_heap_small
 from flared.service.reloading import Reloader
 from flared.service.schedule import Schedule
 from flared.service.signals import listen_for_reload, listen_for_stop
@@ -37,6 +38,7 @@ def serve(
     Call it from the main thread, as the last thing that the process does: the process exits a few
     seconds after the signal, whatever is still running.
     """
+    keep_heap_small()
     stop = listen_for_stop()
     configure_logging(simulated=simulated)
     with ExitStack() as running:

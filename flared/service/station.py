@@ -13,6 +13,7 @@ from flared.domain.times import HOUR
 from flared.forecast.cycle import Cycle, Forecaster
 from flared.plugin.registry import Registry
 from flared.service.current import current_forecasts
+from flared.service.memory import release_free_memory
 from flared.service.schedule import Job
 from flared.service.verifier import Verifier
 from flared.service.wording import NO_FEED_ADVICE, headline
@@ -102,6 +103,7 @@ class Station:
             self.alerter.on_flux()
 
     def forecast(self, *, wait_for_shadows: bool = True) -> None:
+        release_free_memory()
         with self._cycle:
             cycle = self._issue_official()
             try:
