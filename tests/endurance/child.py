@@ -17,12 +17,13 @@ import time_machine
 
 from flared.cli import main
 from flared.service.schedule import Schedule
+from tests.support.webhook import eventually
 
 
 def follow_orders(wall_clock):
     schedule = None
     for line in sys.stdin:
-        schedule = schedule or next(it for it in gc.get_objects() if type(it) is Schedule)
+        schedule = schedule or running_schedule()
         wall_clock.move_to(int(line))
         schedule.tick()
         while is_busy(schedule._scheduler):
@@ -30,6 +31,11 @@ def follow_orders(wall_clock):
         print("idle", flush=True)
     # The harness has gone, and nobody else would stop this process.
     os.kill(os.getpid(), signal.SIGTERM)
+
+
+def running_schedule():
+    schedule = next(it for it in gc.get_objects() if type(it) is Schedule)
+    return eventually(lambda: schedule._scheduler.running and schedule)
 
 
 def is_busy(scheduler):
