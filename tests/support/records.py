@@ -8,14 +8,38 @@ from flared.domain.times import DAY, MINUTE
 from flared.snapshot.snapshot import Snapshot
 
 GREAT = {
-    "USFLUX": 6e22, "TOTUSJH": 5000, "TOTUSJZ": 9e13, "ABSNJZH": 900, "SAVNCPP": 3e13,
-    "TOTPOT": 1.5e24, "MEANPOT": 16000, "R_VALUE": 5.1, "MEANGAM": 52, "MEANSHR": 46,
-    "MEANGBT": 85, "MEANGBZ": 92, "MEANGBH": 58, "MEANJZH": 0.01, "MEANJZD": 0.05,
+    "USFLUX": 6e22,
+    "TOTUSJH": 5000,
+    "TOTUSJZ": 9e13,
+    "ABSNJZH": 900,
+    "SAVNCPP": 3e13,
+    "TOTPOT": 1.5e24,
+    "MEANPOT": 16000,
+    "R_VALUE": 5.1,
+    "MEANGAM": 52,
+    "MEANSHR": 46,
+    "MEANGBT": 85,
+    "MEANGBZ": 92,
+    "MEANGBH": 58,
+    "MEANJZH": 0.01,
+    "MEANJZD": 0.05,
 }
 SPECK = {
-    "USFLUX": 2e20, "TOTUSJH": 15, "TOTUSJZ": 4e11, "ABSNJZH": 2, "SAVNCPP": 6e10,
-    "TOTPOT": 8e20, "MEANPOT": 1500, "R_VALUE": 0, "MEANGAM": 33, "MEANSHR": 26,
-    "MEANGBT": 120, "MEANGBZ": 120, "MEANGBH": 55, "MEANJZH": -0.003, "MEANJZD": -0.2,
+    "USFLUX": 2e20,
+    "TOTUSJH": 15,
+    "TOTUSJZ": 4e11,
+    "ABSNJZH": 2,
+    "SAVNCPP": 6e10,
+    "TOTPOT": 8e20,
+    "MEANPOT": 1500,
+    "R_VALUE": 0,
+    "MEANGAM": 33,
+    "MEANSHR": 26,
+    "MEANGBT": 120,
+    "MEANGBZ": 120,
+    "MEANGBH": 55,
+    "MEANJZH": -0.003,
+    "MEANJZD": -0.2,
 }
 
 
