@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from flared.domain.arrays import Floats, Ints, Mask
 
@@ -27,10 +28,9 @@ class ConditionalMeans:
     def fit(cls, features: Floats) -> Self:
         """By expectation and maximisation. A feature that is never known is ignored for good."""
         count = features.shape[1]
-        known = np.ma.masked_invalid(features.astype(np.float64))
-        deviation = known.std(axis=0).filled(0)
-        deviation[deviation < 1e-6] = np.inf
-        fitted = cls(known.mean(axis=0).filled(0), deviation, np.eye(count))
+        known = pd.DataFrame(features, dtype=np.float64)
+        deviation = known.std(ddof=0).where(lambda it: it >= 1e-6, np.inf).to_numpy()
+        fitted = cls(known.mean().fillna(0).to_numpy(), deviation, np.eye(count))
         for _ in range(_ROUNDS):
             filled = fitted.standardise(features)
             doubt = np.zeros((count, count))
