@@ -101,7 +101,8 @@ def _quoted(names: list[str]) -> str:
 def _clauses(table: Table) -> tuple[str, str, str]:
     """SQL for 'same key', 'same values' and the row itself. Parameter 1 is the arrival."""
     places = {name: f"?{number}" for number, name in enumerate(_fields(table), start=2)}
-    same_key = " AND ".join(f"{name} = {places[name]}" for name in table.key)
+    # Without the plus, SQLite plans anew for each row, to see if a partial index fits.
+    same_key = " AND ".join(f"{name} = +{places[name]}" for name in table.key)
     same_values = " AND ".join(
         f'"{name}" IS {place}' for name, place in places.items() if name not in table.key
     )
