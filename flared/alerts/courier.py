@@ -3,13 +3,14 @@
 import logging
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from flared.alerts.routes import Route
 from flared.domain.alerts import LIFETIMES, Alert
 from flared.domain.errors import StoreError
 from flared.domain.times import MINUTE
-from flared.plugin.sinks import DeliveryError, RefusedError, RemindedSink
+from flared.plugin.sinks import DeliveryError, RefusedError, RemindedSink, UnexplainedError
 from flared.store.outbox import Pending
 from flared.store.state import State
 
@@ -20,6 +21,9 @@ _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 2 * MINUTE
 # A message that waited less than this is current, even if its episode has since moved on.
 _PROMPT = 2 * MINUTE
+# After failing this long without a reason, a message may be overtaken by one of the next few.
+_STUCK = 15 * MINUTE
+_WITNESSES = 4
 
 
 class Courier:
@@ -60,21 +64,43 @@ class Courier:
         self._state.database.close()
 
     def _deliver_next(self) -> bool:
-        route = self._route
         self._save_outcomes()
-        pending = self._state.outbox.next(route.name, after=max(self._unsaved, default=0))
+        pending = self._state.outbox.next(self._route.name, after=max(self._unsaved, default=0))
         if pending is None:
             return False
         try:
+            self._deliver(pending, RefusedError)
+        except UnexplainedError:
+            if not self._takes_a_later_one(pending):
+                raise
+            self._deliver(pending, RefusedError, UnexplainedError)
+        self._recovered()
+        return True
+
+    def _deliver(self, pending: Pending, *refusals: type[DeliveryError]) -> None:
+        route = self._route
+        try:
             route.call(route.sink.send, replace(pending.alert, expired=self._expired(pending)))
-        except RefusedError as error:
+        except refusals as error:
             log.error("sink %s refused %s, now set aside: %s", route.name, pending.alert.id, error)
             self._unsaved[pending.number] = str(error)
         else:
             self._unsaved[pending.number] = None
         self._save_outcomes()
-        self._recovered()
-        return True
+
+    def _takes_a_later_one(self, stuck: Pending) -> bool:
+        """Only another message can show whether the sink is down or refuses this one."""
+        if self._state.clock() - stuck.made_at < _STUCK:
+            return False
+        later: Pending | None = stuck
+        for _ in range(_WITNESSES):
+            later = later and self._state.outbox.next(self._route.name, after=later.number)
+            # A sink may pass over the end of a missed flare without sending, which shows nothing.
+            if later and not later.alert.evidence.get("missed"):
+                with suppress(UnexplainedError):
+                    self._deliver(later, RefusedError)
+                    return True
+        return False
 
     def _remind(self) -> None:
         route = self._route

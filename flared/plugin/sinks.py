@@ -19,6 +19,10 @@ class RefusedError(DeliveryError):
     """A sink will never take this message, though it may take the next."""
 
 
+class UnexplainedError(DeliveryError):
+    """A sink did not take this message, and cannot tell a refusal from an outage."""
+
+
 class Sink(Protocol):
     def send(self, alert: Alert) -> None:
         """Return once the message is delivered. After any error but a refusal, it comes again."""

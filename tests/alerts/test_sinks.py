@@ -96,6 +96,33 @@ def test_e_mail_arrives_and_a_models_words_stay_text(station):
     assert "＜script＞＠everyone" in letter.get_content()
 
 
+def test_an_e_mail_that_is_refused_for_good_is_set_aside_but_an_outage_loses_none(station):
+    letters = []
+
+    class Inbox:
+        async def handle_DATA(self, server, session, envelope):  # noqa: N802
+            letter = email.message_from_bytes(envelope.content, policy=email.policy.default)
+            if "unwelcome" in letter.get_content():
+                return "554 Refused"
+            letters.append(letter)
+            return "250 OK"
+
+    server = Controller(Inbox(), "127.0.0.1", free_port(), server_hostname="localhost")
+    url = f"mailto://127.0.0.1:{server.port}?from=flared@example.org&to=duty@example.org"
+    daemon = station({"type": "apprise", "url": url, "min_class": "X1"})
+    daemon.cycle(disk(x=0.3, drivers=("unwelcome",)), region(harp=1, x=0.3))
+    daemon.clock.now += 20 * MINUTE
+    daemon.alerter.start()
+    eventually(lambda: daemon.health.failed >= 2)
+    assert (daemon.health.pending, daemon.health.set_aside) == (2, 0)
+    server.start()
+    try:
+        eventually(lambda: daemon.health.pending == 0)
+    finally:
+        server.stop()
+    assert (len(letters), daemon.health.set_aside) == (1, 1)
+
+
 def test_chat_gets_no_live_link_and_one_message_for_a_missed_flare(station, webhook):
     url = webhook.url.replace("http", "json") + "?format=markdown"
     daemon = station({"type": "apprise", "url": url})

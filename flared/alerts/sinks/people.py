@@ -10,7 +10,7 @@ from flared.config.fields import Section
 from flared.domain.alerts import Alert
 from flared.domain.errors import ConfigError
 from flared.domain.times import format_time
-from flared.plugin.sinks import DeliveryError
+from flared.plugin.sinks import UnexplainedError
 
 _TONES = {
     "info": apprise.NotifyType.INFO,
@@ -52,7 +52,7 @@ class AppriseSink:
             notify_type=_TONES["info" if alert.state == "resolved" else alert.severity],
         )
         if not result:
-            raise DeliveryError(f"{self._name} did not take it; try the url with `apprise -vv`")
+            raise UnexplainedError(f"{self._name} did not take it; try the url with `apprise -vv`")
 
 
 def _words(value: object) -> str:
