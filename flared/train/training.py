@@ -18,7 +18,7 @@ from flared.models.loading import serve
 from flared.models.manifest import Period, TrainingInputs
 from flared.store.observations import ObservationStore
 from flared.train.classifier import ClassifierTrainer
-from flared.train.consensus.trainer import ConsensusTrainer
+from flared.train.consensus.trainer import HORIZON, ConsensusTrainer
 from flared.train.recipe import ConsensusRecipe, Recipe
 from flared.train.workshop import Workshop
 from flared.verify.drift import profile
@@ -28,7 +28,6 @@ from flared.verify.scores import Resampling, all_scores, best_threshold
 # Longer than a region's crossing of the disk, so that none is on both sides of a split.
 GAP = 16 * DAY
 
-_LONGEST_LEAD = 7 * DAY
 _LONG_BREAK = 90 * DAY
 _HELD_OUT_SHARE = 0.25
 _SCORED = Targets.of(["C1", "M1", "M5", "X1"], ALERT_TARGETS.windows)
@@ -109,7 +108,7 @@ def _edges_seen(store: ObservationStore, times: Ints, end: int) -> Iterator[int]
     """The start and the end of each stretch whose outcomes the samples at these times can see."""
     coverage = store.coverage()
     for stretch in np.split(times, np.flatnonzero(np.diff(times) > _LONG_BREAK) + 1):
-        reach = min(int(stretch[-1]) + _LONGEST_LEAD, end)
+        reach = min(int(stretch[-1]) + HORIZON, end)
         yield int(stretch[0])
         yield min(reach, int(coverage["end"][coverage["start"] < reach].max()))
 

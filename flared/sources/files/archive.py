@@ -1,7 +1,7 @@
 """The archive layout: a folder of Parquet tables, each of them optional."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -72,10 +72,6 @@ def read_archive_file(path: Path) -> Contents:
         raise DataError(f"{path}: {error}") from error
     contents.notes = +contents.notes
     return contents
-
-
-def read_archive(path: Path) -> Iterator[Contents]:
-    return map(read_archive_file, archive_files(path))
 
 
 def _is(path: Path, pattern: str) -> bool:

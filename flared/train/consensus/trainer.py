@@ -28,7 +28,7 @@ TARGETS = Targets.of(
     ["C1", "C1.5", "C3", "C6", "M1", "M2", "M5", "X1", "X3"],
     ["0h-6h", "0h-24h", "2h-26h", "24h-48h", "48h-72h", "72h-168h"],
 )
-_HORIZON = max(window.end for window in TARGETS.windows)
+HORIZON = max(window.end for window in TARGETS.windows)
 
 # Beside the clean history, each stretch is seen once more with faults, each with this chance.
 _FAULTS = {
@@ -77,7 +77,7 @@ class ConsensusTrainer:
         for batch in batches(times):
             first, last = int(batch[0]), int(batch[-1])
             history = workshop.store.history(first, last)
-            outcomes = Outcomes(workshop.store, first - _RECENTLY, last + _HORIZON)
+            outcomes = Outcomes(workshop.store, first - _RECENTLY, last + HORIZON)
             self._batches.append(_Batch.of(Snapshot(history, batch), outcomes))
             for stretch in np.split(batch, np.flatnonzero(np.diff(batch // _STRETCH)) + 1):
                 random = np.random.default_rng([recipe.seed, stretch[0]])
@@ -91,7 +91,7 @@ class ConsensusTrainer:
         """A model that has seen no outcome outside the period."""
 
         def inside(times: Ints) -> Mask:
-            return (start <= times) & (times + _HORIZON <= end)
+            return (start <= times) & (times + HORIZON <= end)
 
         parts = [batch for batch in self._batches if inside(batch.times).any()]
         if not parts:
