@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Floats
+from flared.domain.magnetograms import ImageNeed
 from flared.domain.targets import FlareClass, Targets, Window
 
 Scope = Literal["disk", "region"]
@@ -73,6 +74,8 @@ class ModelCard:
         unseen: Stretches of that period for which it had no data.
         alert_thresholds: For each scope and alert level, the next-day probability that warns.
         training_inputs: What it was trained on, to measure drift against.
+        images: The magnetograms that it reads.
+        every: The seconds between its forecasts, if it is too slow for each cycle.
     """
 
     version: str
@@ -82,6 +85,8 @@ class ModelCard:
     alert_thresholds: Mapping[Scope, Mapping[FlareClass, float]] = field(default_factory=dict)
     training_inputs: InputProfile | None = None
     unseen: tuple[tuple[int, int], ...] = ()
+    images: ImageNeed | None = None
+    every: int | None = None
 
     def has_seen(self, start: int, end: int) -> bool:
         """Whether it is known to have been trained on outcomes from any part of a period."""

@@ -1,6 +1,7 @@
 """Every revision of every record in a period, with the time that each arrived."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ class History:
 
     It holds the future of any issue time inside it, so models see it only through a snapshot.
     ``coverage`` has the columns ``start``, ``end``, ``min_flux`` and ``received_at``.
+    ``images`` is the folder of cached magnetograms.
     """
 
     flux: pd.DataFrame
@@ -19,3 +21,4 @@ class History:
     flare_regions: pd.DataFrame
     regions: pd.DataFrame
     coverage: pd.DataFrame
+    images: Path | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from flared.domain.forecasts import ModelCard, Prediction
@@ -13,11 +14,17 @@ from flared.snapshot.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class ModelContext:
-    """What a model's factory is called with. ``options`` are its keys under ``models.<name>``."""
+    """What a model's factory is called with.
+
+    Attributes:
+        options: Its keys under ``models.<name>``.
+        cache: In the daemon, a folder that it may create, for work that can be done again.
+    """
 
     registry: Registry
     runtime: Runtime
     options: Mapping[str, Any] = field(default_factory=dict)
+    cache: Path | None = None
 
 
 class Model(Protocol):

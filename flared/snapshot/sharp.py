@@ -87,6 +87,14 @@ class SharpIndex:
         newest = self._newest_usable.time(patches, times)
         return np.where(times - newest <= MAX_SHARP_AGE, newest, 0)
 
+    def usable_times(self, patch: int, issued_at: int, oldest: int, cadence: int) -> list[int]:
+        """Those of a patch's usable records at multiples of a cadence, newest first."""
+        steps = np.arange(issued_at // cadence + 1, oldest // cadence, -1)
+        slots = _slots(steps * cadence)
+        rows = self._revisions.rows(compound(patch, slots), np.full(len(slots), issued_at))
+        rows = rows[rows != NONE]
+        return self._records["time"].to_numpy()[rows[self._usable[rows]]].tolist()
+
     def windows(self, patches: Ints, times: Ints, keywords: Sequence[str], steps: int) -> Floats:
         """Shaped (samples, keywords, steps), each ending at its patch's newest usable record."""
         slots = _slots(self.newest_usable(patches, times))[:, None] + np.arange(1 - steps, 1)

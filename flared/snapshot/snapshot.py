@@ -1,6 +1,6 @@
 """A model's whole view of the Sun."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,13 @@ from flared.domain.arrays import Floats, Ints, Mask
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import SAMPLE_COLUMNS
 from flared.domain.history import History
+from flared.domain.magnetograms import Frames, ImageNeed
 from flared.domain.sharp import CADENCE, KEYWORDS
 from flared.domain.times import MINUTE, format_duration
 from flared.snapshot import lookback
 from flared.snapshot.flares import FlareIndex, covered_seconds, list_floor
 from flared.snapshot.flux import Band, FluxIndex
+from flared.snapshot.images import ImageFolder
 from flared.snapshot.indexes import NONE
 from flared.snapshot.regions import find_regions
 from flared.snapshot.sharp import SharpIndex, patch_ids
@@ -81,6 +83,38 @@ class Snapshot:
         """For each region, the age of the last step of ``sharp``."""
         newest = self._sharp.newest_usable(self._patches, self._region_times)
         return np.where(newest > 0, self._region_times - newest, np.nan)
+
+    def riskiest(self, need: ImageNeed) -> Ints:
+        """The regions that a need covers, as indexes: at each issue time, the riskiest first.
+
+        They are ranked by current helicity, the SHARP keyword that alone predicts flares best.
+        """
+        helicity = self.sharp(["TOTUSJH"])[:, 0, 0]
+        in_view = self.regions["longitude"].abs().to_numpy() <= need.max_longitude
+        order = np.lexsort((-helicity, self.region_issues))
+        order = order[(in_view & np.isfinite(helicity))[order]]
+        issues = self.region_issues[order]
+        return order[np.arange(len(order)) - np.searchsorted(issues, issues) < need.regions]
+
+    def image_times(self, need: ImageNeed) -> Iterator[tuple[int, list[int]]]:
+        """For each of the riskiest regions, its index and the times at which it has good images.
+
+        They lie on the need's cadence, newest first, and are all that ``sequences`` could use.
+        """
+        patches = self._patches
+        for region in self.riskiest(need).tolist():
+            issued_at = int(self._region_times[region])
+            oldest = issued_at - lookback.MAX_IMAGE_AGE - need.frames * need.cadence
+            yield region, self._sharp.usable_times(patches[region], issued_at, oldest, need.cadence)
+
+    def sequences(self, need: ImageNeed) -> Iterator[tuple[int, Frames]]:
+        """For each of the riskiest regions with a recent image, its index and its frames."""
+        if not self._history.images:
+            return
+        folder = ImageFolder(self._history.images)
+        for region, times in self.image_times(need):
+            if frames := folder.sequence(self.regions.iloc[region], times, need):
+                yield region, frames
 
     def flux(self, steps: int, cadence: int = MINUTE, band: Band = "long") -> Floats:
         """Shaped (issue times, steps): mean X-ray flux in bins of ``cadence``, newest last."""

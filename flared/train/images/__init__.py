@@ -1,0 +1,1 @@
+"""Labelled magnetograms, for the models that learn from images."""
