@@ -15,6 +15,7 @@ CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
 
 _FATAL_ONLY = 4
+_ALL_CORES = 0
 
 
 def _onnxruntime() -> Any:
@@ -102,6 +103,9 @@ def _session(graph: bytes, provider: str) -> Any:
     onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _FATAL_ONLY
+    # As numpy and torch do. joblib sets this in its workers, so that they do not crowd each other.
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else _ALL_CORES
     # A daemon holds many graphs and is idle between cycles.
     options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

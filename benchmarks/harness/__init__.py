@@ -1,0 +1,1 @@
+"""What times the rows, and prints their tables."""
