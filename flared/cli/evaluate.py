@@ -43,10 +43,10 @@ def evaluate(
     from flared.evaluate.periods import FIRST_TESTED
     from flared.evaluate.report import markdown, write_report
     from flared.forecast.lineup import chosen_models
-    from flared.train.recipe import load_recipe
+    from flared.train.recipe import history_recipe
 
     shell = Invocation.of(context)
-    recipes = [load_recipe(name) for name in names or ["consensus"]]
+    recipes = [history_recipe(name) for name in names or ["consensus"]]
     finished = chosen_models(models, shell.settings, shell.registry) if models else {}
     create_folder(output)
     with open_workshop(shell, archives) as workshop:

@@ -38,7 +38,7 @@ Sources = Annotated[
     typer.Option(
         "--data",
         metavar="PATH",
-        help="An archive, or SWAN-SF's folder of partitions, not the store. Repeatable.",
+        help="An archive, SWAN-SF's folder of partitions or a set of images. Repeatable.",
     ),
 ]
 Label = Annotated[

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Self
 
 import numpy as np
@@ -16,33 +17,31 @@ from ruamel.yaml import YAML
 from flared.config.documents import read_yaml, validate
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import ModelCard
-from flared.models.manifest import ClassifierManifest, ConsensusManifest
+from flared.models.manifest import Manifest
+from flared.models.methods import METHODS, by_method
 from flared.plugin.steps import Arrays
 
 MANIFEST = "manifest.yaml"
 ARRAYS = "arrays.npz"
+
+_WEIGHTS = (".onnx", ".safetensors")
 
 
 @dataclass(frozen=True)
 class ModelFolder:
     """A folder's contents, held in memory, so that later changes on disk cannot affect it."""
 
-    manifest: ClassifierManifest | ConsensusManifest
+    manifest: Manifest
     graphs: Mapping[str, bytes]
     arrays: Arrays
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         document = read_yaml(_inside(folder, MANIFEST))
-        manifest: ClassifierManifest | ConsensusManifest
-        if document.get("method") == "consensus":
-            manifest = validate(ConsensusManifest, document, folder / MANIFEST)
-            names = [manifest.region.graph, manifest.disk.graph]
-        else:
-            manifest = validate(ClassifierManifest, document, folder / MANIFEST)
-            names = [output.graph for output in manifest.outputs]
+        schema = resolve_name(by_method(METHODS, document, folder / MANIFEST).manifest)
+        manifest: Manifest = validate(schema, document, folder / MANIFEST)
         try:
-            graphs = {name: _inside(folder, name).read_bytes() for name in names}
+            graphs = {name: _inside(folder, name).read_bytes() for name in manifest.files()}
             arrays = {}
             if (folder / ARRAYS).exists():
                 with np.load(_inside(folder, ARRAYS), allow_pickle=False) as archive:
@@ -87,7 +86,7 @@ def check_replaceable(folder: Path) -> None:
     """Refuse to overwrite anything but a model folder with nothing else in it."""
     if folder.exists() and not (
         folder.is_dir()
-        and all(it.name in (MANIFEST, ARRAYS) or it.suffix == ".onnx" for it in folder.iterdir())
+        and all(it.name in (MANIFEST, ARRAYS) or it.suffix in _WEIGHTS for it in folder.iterdir())
     ):
         raise ModelError(f"{folder} holds more than a model; choose another output folder")
 

@@ -1,18 +1,15 @@
 """From a model folder to a model that runs."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 
-from flared.models.classifier import Classifier
-from flared.models.consensus.model import Consensus
 from flared.models.folder import ModelFolder
-from flared.models.manifest import ConsensusManifest
+from flared.models.methods import METHODS
 from flared.plugin.models import Model, ModelContext
 
 
 def serve(folder: ModelFolder, context: ModelContext) -> Model:
-    if isinstance(folder.manifest, ConsensusManifest):
-        return Consensus(folder.manifest, folder, context)
-    return Classifier(folder.manifest, folder, context)
+    return resolve_name(METHODS[folder.manifest.method].model)(folder.manifest, folder, context)
 
 
 def open_folder(path: Path, context: ModelContext) -> Model:

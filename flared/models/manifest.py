@@ -52,6 +52,11 @@ class Manifest(Section):
     scores: dict[str, Any] = Field({})
     recipe: dict[str, Any] = Field({})
     training_inputs: TrainingInputs | None = None
+    method: str = "classifier"
+
+    def files(self) -> list[str]:
+        """The graphs and weights that it names."""
+        return []
 
     def card(self, version: str) -> ModelCard:
         period = (self.trained_on.start, self.trained_on.end) if self.trained_on else None
@@ -103,6 +108,9 @@ class ClassifierManifest(Pipeline, Manifest):
     method: Literal["classifier"] = "classifier"
     outputs: Annotated[list[Output], AfterValidator(_each_once)] = Field(min_length=1)
 
+    def files(self) -> list[str]:
+        return [output.graph for output in self.outputs]
+
 
 class RateNetworkEntry(Section):
     """``features`` are the graph's inputs, by name and in order."""
@@ -116,3 +124,6 @@ class ConsensusManifest(Manifest):
     method: Literal["consensus"]
     region: RateNetworkEntry
     disk: RateNetworkEntry
+
+    def files(self) -> list[str]:
+        return [self.region.graph, self.disk.graph]

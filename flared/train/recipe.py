@@ -1,8 +1,10 @@
 """A recipe is YAML that says how to train a model."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,21 +12,30 @@ from pydantic import Field
 from flared.config.documents import read_yaml, suggest, validate
 from flared.config.fields import ClassName, Interval, Section, Time, WindowName, written
 from flared.domain.errors import ConfigError
+from flared.models.methods import by_method
 from flared.models.pipeline import Part, Parts, Pipeline
 from flared.train.consensus.descent import NetworkSettings
+from flared.train.images.splits import SplitRule
 from flared.train.selected import with_selected_keywords
 
 _BUILT_IN = Path(__file__).parent / "recipes"
 _COMBINATIONS = _BUILT_IN / "combinations.yaml"
+_SCHEMAS = {
+    "classifier": "flared.train.recipe:ClassifierRecipe",
+    "consensus": "flared.train.recipe:ConsensusRecipe",
+}
 
 
-class _Recipe(Section):
-    """``every`` spaces the training samples. Five hours visits each hour of the day in turn."""
-
+class _Named(Section):
     name: str = Field(pattern=r"^[A-Za-z0-9][\w.-]*$")
     description: str = ""
-    every: Interval = written("5h")
     seed: int = Field(0, ge=0)
+
+
+class _Recipe(_Named):
+    """``every`` spaces the training samples. Five hours visits each hour of the day in turn."""
+
+    every: Interval = written("5h")
 
 
 class ClassifierRecipe(Pipeline, _Recipe):
@@ -48,6 +59,13 @@ class ConsensusRecipe(_Recipe):
     disk: NetworkSettings
 
 
+class ImageRecipe(_Named):
+    """Learns from an ``ImageSet``, which ``split`` divides."""
+
+    method: str
+    split: SplitRule = SplitRule()
+
+
 Recipe = ClassifierRecipe | ConsensusRecipe
 
 
@@ -55,8 +73,8 @@ def built_in_recipes() -> list[str]:
     return sorted(_built_in())
 
 
-def load_recipe(name: str) -> Recipe:
-    """A built-in recipe by name, or the one in a YAML file."""
+def load_recipe(name: str, changes: Mapping[str, Any] | None = None) -> Recipe | ImageRecipe:
+    """A built-in recipe by name, or the one in a YAML file. ``changes`` have dotted keys."""
     path = Path(name)
     if name in _built_in():
         document = {"name": name, **deepcopy(_built_in()[name])}
@@ -65,9 +83,22 @@ def load_recipe(name: str) -> Recipe:
     else:
         remedy = suggest(name, built_in_recipes())
         raise ConfigError(f"{name!r} is neither a recipe nor a file; {remedy}")
-    if document.get("method") == "consensus":
-        return validate(ConsensusRecipe, document, path)
-    return validate(ClassifierRecipe, document, path)
+    for key, value in (changes or {}).items():
+        document = _changed(document, key, value)
+    return validate(resolve_name(by_method(_SCHEMAS, document, path)), document, path)
+
+
+def history_recipe(name: str) -> Recipe:
+    """One that learns from the store."""
+    if isinstance(recipe := load_recipe(name), ImageRecipe):
+        raise ConfigError(f"{recipe.name} learns from images; score it with flared compare --data")
+    return recipe
+
+
+def _changed(document: Any, key: str, value: Any) -> dict[str, Any]:
+    first, _, rest = key.partition(".")
+    held = document if isinstance(document, dict) else {}
+    return {**held, first: _changed(held.get(first), rest, value) if rest else value}
 
 
 @cache
