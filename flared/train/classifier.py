@@ -68,7 +68,7 @@ class ClassifierTrainer:
             scores = self._held_out_scores(features, labels, peak_flux, group[inside])
             if scores is None:
                 continue
-            calibration = _platt(scores, labels)
+            calibration = platt(scores, labels)
             name = f"{targets.classes[i]}_{targets.windows[j]}.onnx"
             graphs[name] = self._fit(features, labels, peak_flux)
             disk = None
@@ -77,7 +77,7 @@ class ClassifierTrainer:
                     issued_at[inside], return_index=True, return_inverse=True
                 )
                 hazard = summed_hazard(calibrated(calibration, scores), issues, len(first))
-                disk = _platt(hazard, self._disk_labels[inside, i, j][first])
+                disk = platt(hazard, self._disk_labels[inside, i, j][first])
             outputs.append(
                 Output(
                     flare_class=targets.classes[i],
@@ -119,7 +119,7 @@ class ClassifierTrainer:
         return self._fitting.estimate(*features.table(sampled, labels))
 
 
-def _platt(scores: Floats, labels: Floats) -> Calibration:
+def platt(scores: Floats, labels: Floats) -> Calibration:
     """Platt's scaling, with his softened labels, which keep a perfect split from meaning 0 or 1."""
     known: Mask = np.isfinite(scores) & np.isfinite(labels)
     scores, flaring = scores[known], labels[known] == 1

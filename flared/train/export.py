@@ -79,7 +79,7 @@ def export_model(
 
     graphs, differences = {}, []
     for key, model in sources.items():
-        convert = _from_sklearn if hasattr(model, "predict_proba") else _from_torch
+        convert = _from_sklearn if hasattr(model, "predict_proba") else from_torch
         proto, expected = convert(model, inputs)
         _check_probabilities(expected, key)
         proto.metadata_props.add(key=BINDING, value=" ".join(manifest.input.channels))
@@ -149,7 +149,8 @@ def _from_sklearn(model: Any, inputs: Floats) -> tuple[onnx.ModelProto, Floats]:
     )
 
 
-def _from_torch(model: Any, inputs: Floats) -> tuple[onnx.ModelProto, Floats]:
+def from_torch(model: Any, inputs: Floats) -> tuple[onnx.ModelProto, Floats]:
+    """A module's graph, and its own answers to the inputs."""
     if not hasattr(model, "forward"):
         raise ModelError(f"a {type(model).__name__} has no predict_proba, and is no torch module")
     import torch
@@ -165,8 +166,12 @@ def _from_torch(model: Any, inputs: Floats) -> tuple[onnx.ModelProto, Floats]:
         verbose=False,
     )
     assert program
+    proto = program.model_proto
+    # The exporter notes the source of each node, with the paths of this machine's files.
+    for node in proto.graph.node:
+        del node.metadata_props[:]
     with torch.no_grad():
-        return program.model_proto, model(batch).numpy().reshape(len(inputs), -1)
+        return proto, model(batch).numpy().reshape(len(inputs), -1)
 
 
 def _converter(name: str) -> ModuleType:

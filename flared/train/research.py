@@ -1,4 +1,4 @@
-"""Importing what only the research extra installs."""
+"""Importing what only an extra for training installs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,11 +7,11 @@ from flared.domain.errors import ConfigError
 
 
 @contextmanager
-def research_extra() -> Iterator[None]:
+def research_extra(extra: str = "research") -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
         raise ConfigError(
             f"training this recipe needs {error.name}, which is not installed; install flared's "
-            "research extra: pip install 'flared[research]'"
+            f"{extra} extra: pip install 'flared[{extra}]'"
         ) from error
