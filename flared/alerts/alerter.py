@@ -13,6 +13,7 @@ from flared.alerts.routes import build_routes
 from flared.alerts.warnings import step
 from flared.config.settings import Settings
 from flared.domain.alerts import KINDS, LEVELS, Alert, Episode, Kind, WarningEpisode
+from flared.domain.errors import StoreError
 from flared.domain.forecasts import Forecasts, Issued, ModelCard
 from flared.domain.targets import FlareClass
 from flared.plugin.registry import Registry
@@ -67,7 +68,11 @@ class Alerter:
         self._wake()
 
     def start(self) -> None:
-        """Begin delivering, with whatever is pending."""
+        """Begin delivering, with whatever is pending. A new sink first hears what stands."""
+        try:
+            self._greet_new_sinks()
+        except StoreError as error:
+            log.warning("a new sink will not hear of the alerts that stand: %s", error)
         for name in set(self._state.outbox.waiting_sinks()) - {it.name for it in self._routes}:
             log.warning("messages wait for sink %s, which is no longer configured", name)
         self._couriers = [Courier(route, self._state) for route in self._routes]
@@ -94,6 +99,12 @@ class Alerter:
 
     def sink_health(self) -> list[SinkHealth]:
         return [self._state.outbox.health(route.name) for route in self._routes]
+
+    def _greet_new_sinks(self) -> None:
+        with self._state.database.writing():
+            standing = self._state.alerts.firings_in_force()
+            for route in self._routes:
+                self._state.outbox.enrol(route.name, [it.id for it in standing if route.wants(it)])
 
     def _save(self, episodes: Iterable[Episode], alerts: Iterable[Alert]) -> None:
         self._state.alerts.save(

@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from contextlib import suppress
 from dataclasses import replace
 
 from flared.alerts.routes import Route
@@ -21,9 +20,8 @@ _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 2 * MINUTE
 # A message that waited less than this is current, even if its episode has since moved on.
 _PROMPT = 2 * MINUTE
-# After failing this long without a reason, a message may be overtaken by one of the next few.
+# After failing this long without a reason, a message is tried in brief.
 _STUCK = 15 * MINUTE
-_WITNESSES = 4
 
 
 class Courier:
@@ -71,8 +69,10 @@ class Courier:
         try:
             self._deliver(pending, RefusedError)
         except UnexplainedError:
-            if not self._takes_a_later_one(pending):
+            if self._state.clock() - pending.made_at < _STUCK:
                 raise
+            # Only another message can show whether the sink is down or refuses this one.
+            self._route.call(self._route.sink.send, _abridged(self._marked(pending)))
             self._deliver(pending, RefusedError, UnexplainedError)
         self._recovered()
         return True
@@ -80,7 +80,7 @@ class Courier:
     def _deliver(self, pending: Pending, *refusals: type[DeliveryError]) -> None:
         route = self._route
         try:
-            route.call(route.sink.send, replace(pending.alert, expired=self._expired(pending)))
+            route.call(route.sink.send, self._marked(pending))
         except refusals as error:
             log.error("sink %s refused %s, now set aside: %s", route.name, pending.alert.id, error)
             self._unsaved[pending.number] = str(error)
@@ -88,50 +88,36 @@ class Courier:
             self._unsaved[pending.number] = None
         self._save_outcomes()
 
-    def _takes_a_later_one(self, stuck: Pending) -> bool:
-        """Only another message can show whether the sink is down or refuses this one."""
-        if self._state.clock() - stuck.made_at < _STUCK:
-            return False
-        later: Pending | None = stuck
-        for _ in range(_WITNESSES):
-            later = later and self._state.outbox.next(self._route.name, after=later.number)
-            # A sink may pass over the end of a missed flare without sending, which shows nothing.
-            if later and not later.alert.evidence.get("missed"):
-                with suppress(UnexplainedError):
-                    self._deliver(later, RefusedError)
-                    return True
-        return False
-
     def _remind(self) -> None:
         route = self._route
         if isinstance(route.sink, RemindedSink):
-            route.call(route.sink.remind, self._standing())
+            route.call(route.sink.remind, list(filter(route.wants, self._standing())))
             if self._last_error:
                 self._state.outbox.record_attempt(route.name, None)
                 self._recovered()
 
     def _standing(self) -> list[Alert]:
+        """The latest message of each episode, once for each of its levels in force."""
         now = self._state.clock()
-        alerts = [
+        return [
             replace(it.latest, level=level)
             for it in self._state.alerts.open_episodes()
             # A restored backup holds open episodes that no rule has looked at since.
             if now - it.checked_at <= LIFETIMES[it.episode.kind]
             for level in it.episode.levels
         ]
-        return list(filter(self._route.wants, alerts))
 
-    def _expired(self, pending: Pending) -> bool:
+    def _marked(self, pending: Pending) -> Alert:
+        return replace(pending.alert, expired=self._has_expired(pending))
+
+    def _has_expired(self, pending: Pending) -> bool:
         alert, waited = pending.alert, self._state.clock() - pending.made_at
-        if waited > LIFETIMES[alert.kind]:
-            return True
-        if waited <= _PROMPT or alert.state == "resolved":
+        if waited <= _PROMPT:
             return False
-        return not any(
-            it.episode.id == alert.episode
-            and (alert.state == "updated" or alert.level in it.episode.levels)
-            for it in self._state.alerts.open_episodes()
-        )
+        levels = [it.level for it in self._standing() if it.episode == alert.episode]
+        if alert.state == "firing":
+            return alert.level not in levels
+        return waited > LIFETIMES[alert.kind] or (alert.state == "updated" and not levels)
 
     def _save_outcomes(self) -> None:
         try:
@@ -155,3 +141,10 @@ class Courier:
         if self._last_error:
             log.info("sink %s works again", self._route.name)
         self._last_error = None
+
+
+def _abridged(alert: Alert) -> Alert:
+    """Short, and without a model's words or anything else that a filter might object to."""
+    news = f"{alert.level} {alert.kind} alert for {alert.subject}: {alert.state}."
+    text = f"{news} The command `flared alerts` shows the full message."
+    return replace(alert, id=f"{alert.id}-abridged", text=text, evidence={})

@@ -4,7 +4,7 @@ Each minute is judged from those before it, so the outcome does not depend on wh
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,8 @@ from flared.domain.times import HOUR, MINUTE
 
 # A flare is a rise by one of these factors within that many samples.
 RISES = ((1.4, 15), (2.0, 60))
+# A lesser rise counts too, if it lifts the flux over M5 or X1 while no flare is under way.
+_RISE_OVER_A_LEVEL = 1.2
 # Flux from before a gap or from another satellite is less comparable, by this factor.
 _BREAK_FACTOR = 2.0
 _GAP = 10 * MINUTE
@@ -65,7 +67,12 @@ def find_flares(samples: Iterable[Sample]) -> list[Flare]:
                 flare.end, flare.ending, flare = past[-1].time, "unseen", None
             past.clear()
         last_peak = flares[-1].peak.time if flares else 0
-        if (flare is None or flare.peaked) and (start := _risen_from(sample, past, last_peak)):
+        start = None
+        if flare is None or flare.peaked:
+            start = _risen_from(sample, past, last_peak, RISES)
+        if flare is None and start is None:
+            start = _crossed_from(sample, past, last_peak)
+        if start:
             if flare:
                 flare.end, flare.ending = start.time, "overtaken"
             flares.append(flare := Flare(start, sample))
@@ -93,13 +100,24 @@ def _follow(flare: Flare, sample: Sample, previous: Sample) -> None:
         flare.end, flare.ending, flare.peaked = sample.time, "settled", True
 
 
-def _risen_from(sample: Sample, past: deque[Sample], last_peak: int) -> Sample | None:
+def _crossed_from(sample: Sample, past: deque[Sample], last_peak: int) -> Sample | None:
+    """The low point from which the flux has crept over a level that blacks out radio."""
+    levels = [it.flux for it in LEVELS[1:] if it.flux <= sample.flux]
+    if not levels:
+        return None
+    start = _risen_from(sample, past, last_peak, [(_RISE_OVER_A_LEVEL, _MEMORY)])
+    return start if start and start.flux < levels[-1] else None
+
+
+def _risen_from(
+    sample: Sample, past: deque[Sample], last_peak: int, rises: Sequence[tuple[float, int]]
+) -> Sample | None:
     """The low point, since the last flare's peak, from which this sample is a flare's rise."""
     if sample.flux < LEVELS[0].flux:
         return None
     later, broken, start = sample, False, None
     for age, earlier in enumerate(reversed(past), start=1):
-        needed = next((factor for factor, reach in RISES if age <= reach), None)
+        needed = next((factor for factor, reach in rises if age <= reach), None)
         if needed is None or earlier.time <= last_peak:
             break
         broken |= later.time - earlier.time > _GAP
@@ -112,7 +130,7 @@ def _risen_from(sample: Sample, past: deque[Sample], last_peak: int) -> Sample |
         return None
     # Coming back up from a dip, as at the edge of an eclipse, is no flare.
     usual = sorted(it.flux for it in past)[len(past) // 10]
-    return start if sample.flux >= RISES[0][0] * usual else None
+    return start if sample.flux >= rises[0][0] * usual else None
 
 
 def _believable(samples: Iterable[Sample]) -> Iterator[Sample]:

@@ -15,9 +15,9 @@ from flared.domain.forecasts import (
     SHARP_AND_HISTORY,
     Outlook,
 )
+from flared.domain.positions import DEGREES_PER_SECOND
 from flared.domain.targets import NEXT_DAY, FlareClass
 from flared.domain.times import DAY, HOUR
-from flared.snapshot.summaries import DEGREES_PER_SECOND
 
 # Patches drop out of a few slots and come back, so nothing is concluded sooner.
 PATIENCE = 3 * HOUR

@@ -99,6 +99,19 @@ class AlertStore:
             for kind, memory, message, at in found
         ]
 
+    def firings_in_force(self) -> list[Alert]:
+        """The message that announced each level in force."""
+        with self._database.reading() as connection:
+            return [
+                alert
+                for it in self.open_episodes()
+                for (message,) in connection.execute(
+                    "SELECT message FROM alerts WHERE episode = ?", (it.episode.id,)
+                )
+                if (alert := ALERT.validate_json(message)).state == "firing"
+                and alert.level in it.episode.levels
+            ]
+
     def ended_flares(self, since: int) -> list[FlareEpisode]:
         with self._database.reading() as connection:
             found = connection.execute(

@@ -1,5 +1,6 @@
 """What each sink has yet to get, and how it has fared."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flared.domain.alerts import Alert
@@ -30,6 +31,18 @@ class SinkHealth:
 class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    def enrol(self, sink: str, alert_ids: Iterable[str]) -> None:
+        """Start a sink's queue with these messages, unless the sink is known."""
+        with self._database.writing() as connection:
+            added = connection.execute(
+                "INSERT OR IGNORE INTO sinks VALUES (?, 0, 0, NULL)", (sink,)
+            )
+            if added.rowcount:
+                connection.executemany(
+                    "INSERT OR IGNORE INTO outbox SELECT ?, number, NULL FROM alerts WHERE id = ?",
+                    [(sink, it) for it in alert_ids],
+                )
 
     def next(self, sink: str, after: int = 0) -> Pending | None:
         with self._database.reading() as connection:

@@ -118,7 +118,30 @@ def test_a_queue_follows_its_sink_through_an_edit_of_the_list(station, webhook):
         edited.cycle(disk(c=0.9, m=0.5))
         edited.alerter.start()
         assert brief(webhook.wait_for({}, 2)) == ["firing C1", "firing M5"]
-        assert brief(newcomer.wait_for({"class": "M5"})) == brief(newcomer.messages)
+        assert brief(newcomer.wait_for({}, 2)) == ["firing C1", "firing M5"]
+
+
+def test_a_new_sink_hears_once_of_what_stands_and_not_of_what_is_over(station, webhook):
+    before = station(hook(DEAD_URL))
+    before.cycle(EVERY_LEVEL)
+    before.cycle(disk(c=0.9, m=0.5), after=3 * DAY)
+    for _ in range(2):
+        mended = station(hook(webhook.url, min_class="M5"), now=before.clock.now)
+        mended.alerter.start()
+        eventually(lambda it=mended: it.health.delivered and not it.health.pending)
+        mended.alerter.stop()
+    assert [(it["state"], it["class"], it["expired"]) for it in webhook.messages] == [
+        ("firing", "M5", False)
+    ]
+
+
+def test_a_proxy_is_not_asked_for_a_receiver_on_this_machine(webhook, monkeypatch):
+    with Webhook() as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.url)
+        Endpoint({"url": webhook.url}).post({})
+    assert (webhook.messages, proxy.attempts) == ([{}], [])
 
 
 def test_sinks_are_filtered_by_kind_and_level(station, webhook):

@@ -68,6 +68,22 @@ def test_a_flare_on_the_tail_of_another_is_a_new_one(decay, ending):
     assert [it.ending for it in flares] == [ending, None]
 
 
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        pytest.param(np.geomspace(10, 120, 400).tolist(), ["X1.2"], id="rise over hours"),
+        pytest.param(
+            [*QUIET, 1, 5, 30, 90, 170, 140, 110, 84, 80, 86, 93, 101, 99],
+            ["X1.7", "X1"],
+            id="M8 to X1 after a flare",
+        ),
+        pytest.param([47, 49, 51, 50] * 50, [], id="background at M5"),
+    ],
+)
+def test_a_slow_or_small_rise_counts_when_it_crosses_m5_or_x1(values, expected):
+    assert classes(find_flares(samples(values))) == expected
+
+
 def test_a_flare_that_began_in_an_eclipse_is_found_as_the_sun_comes_back():
     assert classes(find_flares(samples(QUIET + [0] * 60 + [120, 110, 100]))) == ["X1.2"]
 

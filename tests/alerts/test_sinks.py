@@ -7,20 +7,24 @@ import requests
 from aiosmtpd.controller import Controller
 
 from flared.alerts import courier
-from flared.domain.times import DAY, MINUTE
+from flared.alerts.sinks import alertmanager as sink_module
+from flared.domain.times import DAY, MINUTE, parse_time
 from tests.alerts.station import QUIET, X_FLARE, disk, region
 from tests.support import NOON
 from tests.support.programs import free_port, running_alertmanager
 from tests.support.webhook import eventually
 
-RESOLVE_TIMEOUT = 3
+GRACE = 3
 
 
 @pytest.fixture
-def alertmanager(tmp_path, webhook):
+def alertmanager(tmp_path, webhook, monkeypatch):
     """The address of a real Alertmanager that notifies ``webhook``."""
+    monkeypatch.setattr(courier, "REMIND_SECONDS", 0.3)
+    monkeypatch.setattr(sink_module, "GRACE", GRACE)
+    monkeypatch.setattr(sink_module, "SHORTEST_LIFE", GRACE)
     (tmp_path / "alertmanager.yml").write_text(f"""
-global: {{resolve_timeout: {RESOLVE_TIMEOUT}s}}
+global: {{resolve_timeout: 1s}}
 route: {{receiver: hook, group_by: ["..."], group_wait: 0s, group_interval: 1s}}
 receivers: [{{name: hook, webhook_configs: [{{url: "{webhook.url}"}}]}}]
 """)
@@ -28,12 +32,11 @@ receivers: [{{name: hook, webhook_configs: [{{url: "{webhook.url}"}}]}}]
         yield url
 
 
-def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhook, monkeypatch):
+def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhook):
     def notified(status):
         groups = (it["commonLabels"] for it in webhook.matching({"status": status}))
         return sorted((it["alertname"], it["subject"], it["severity"]) for it in groups)
 
-    monkeypatch.setattr(courier, "REMIND_SECONDS", 0.3)
     sink = {"type": "alertmanager", "url": alertmanager, "min_class": "X1"}
     first, second = station(sink, name="first"), station(sink, name="second", now=NOON + 37)
     first.poll(QUIET + X_FLARE[:7])
@@ -44,10 +47,10 @@ def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhoo
         daemon.alerter.start()
     eventually(lambda: first.health.delivered == second.health.delivered == 2)
 
-    # One daemon sees both end, while the other keeps them standing past the timeout.
+    # One daemon sees both end, while the other keeps them standing past the grace.
     first.poll(X_FLARE[7:])
     first.cycle(disk(), region(7), after=DAY)
-    time.sleep(RESOLVE_TIMEOUT + 1)
+    time.sleep(GRACE + 1)
     assert len(requests.get(f"{alertmanager}/api/v2/alerts", timeout=30).json()) == 2
 
     second.poll(X_FLARE[8:])
@@ -60,16 +63,42 @@ def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhoo
     ]
 
 
+def test_an_alert_outlasts_a_stopped_daemon_and_ends_when_it_is_lifted(
+    station, alertmanager, webhook
+):
+    def active():
+        alerts = requests.get(f"{alertmanager}/api/v2/alerts", timeout=30).json()
+        return sorted(it["labels"]["class"] for it in alerts)
+
+    daemon = station({"type": "alertmanager", "url": alertmanager})
+    daemon.cycle(disk(m=0.5, x=0.3))
+    daemon.alerter.start()
+    webhook.wait_for({"status": "firing"}, 2)
+    daemon.alerter.stop()
+    time.sleep(2)
+    assert active() == ["M5", "X1"]
+
+    daemon.alerter.start()
+    daemon.cycle(disk(m=0.5), after=DAY)
+    (ended,) = webhook.wait_for({"status": "resolved"})
+    assert (ended["commonLabels"]["class"], active()) == ("X1", ["M5"])
+
+
 def test_alertmanager_hears_of_a_missed_flare_but_not_of_an_expired_warning(station, webhook):
     sink = {"type": "alertmanager", "url": webhook.url}
     daemon = station(sink)
     daemon.cycle(disk(x=0.3))
     daemon.poll(QUIET)
     daemon.poll(X_FLARE + QUIET * 100)
+    began = int(time.time())
     daemon.alerter.start()
-    eventually(lambda: daemon.health.pending == 0)
-    (alert,) = (it for post in webhook.messages for it in post)
-    assert alert["annotations"]["summary"].startswith("[LATE] Flare peaked at X2")
+    raised, _cancelled, ended = eventually(
+        lambda: len(posts := [it for post in webhook.messages for it in post]) > 2 and posts
+    )
+    assert raised["labels"] == ended["labels"]
+    assert raised["annotations"]["summary"].startswith("[LATE] Flare peaked at X2")
+    assert began + sink_module.SHORTEST_LIFE <= parse_time(ended["endsAt"])
+    assert ended["endsAt"] < raised["endsAt"]
 
 
 def test_e_mail_arrives_and_a_models_words_stay_text(station):
@@ -96,7 +125,7 @@ def test_e_mail_arrives_and_a_models_words_stay_text(station):
     assert "＜script＞＠everyone" in letter.get_content()
 
 
-def test_an_e_mail_that_is_refused_for_good_is_set_aside_but_an_outage_loses_none(station):
+def test_an_e_mail_that_is_refused_for_good_goes_out_abridged_and_in_its_turn(station):
     letters = []
 
     class Inbox:
@@ -120,7 +149,11 @@ def test_an_e_mail_that_is_refused_for_good_is_set_aside_but_an_outage_loses_non
         eventually(lambda: daemon.health.pending == 0)
     finally:
         server.stop()
-    assert (len(letters), daemon.health.set_aside) == (1, 1)
+    assert [it.get_content().split(":")[0] for it in letters] == [
+        "X1 forecast alert for disk",
+        "X1 warning for HARP 1",
+    ]
+    assert daemon.health.set_aside == 1
 
 
 def test_chat_gets_no_live_link_and_one_message_for_a_missed_flare(station, webhook):

@@ -1,8 +1,11 @@
 """Posting JSON to an address that may be a secret."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from http import HTTPStatus
+from ipaddress import ip_address
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import requests
 from pydantic import AfterValidator, Field
@@ -13,6 +16,8 @@ from flared.plugin.sinks import DeliveryError, RefusedError
 from flared.sources.deadline import Deadline
 
 _ANSWER_SECONDS = 15
+# A proxy that is set for the feeds cannot reach this machine, and would see the secrets.
+_DIRECT = {"http": "", "https": ""}
 
 # These speak of the receiver or of the way to it. No other message would fare better, so the
 # queue is kept until that is put right.
@@ -58,6 +63,7 @@ class Endpoint:
                     self._url,
                     json=document,
                     headers=self._headers,
+                    proxies=dict(_DIRECT) if _is_local(self._url) else None,
                     timeout=_ANSWER_SECONDS,
                     stream=True,
                     allow_redirects=False,
@@ -74,6 +80,13 @@ class Endpoint:
             # Headers that were cut short read as a whole answer.
             if deadline.passed:
                 raise too_slow
+
+
+def _is_local(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def _check(response: requests.Response) -> None:
