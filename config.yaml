@@ -26,6 +26,8 @@ sources:
     url: http://jsoc.stanford.edu
     poll: 4m
     timeout: 90s
+    # The most that is kept of images. They are fetched only if an enabled model needs them.
+    cache: 2GB
   archives:
     # One address in place of all of NOAA's archive hosts.
     mirror: null
@@ -42,6 +44,7 @@ forecast:
 # Switches and options for single models. docs/plugins.md explains drop-ins and their limits.
 models:
   # seminer: {enabled: false}
+  # cnn-los: {enabled: true}
   # my-model: {deadline: 30s, memory: 2GB, rate: 0.8}
 
 alerts:

@@ -5,6 +5,8 @@ from .domain.errors import ModelError as ModelError
 from .domain.forecasts import Answers as Answers
 from .domain.forecasts import ModelCard as ModelCard
 from .domain.forecasts import Prediction as Prediction
+from .domain.magnetograms import Frame as Frame
+from .domain.magnetograms import ImageNeed as ImageNeed
 from .domain.tables import FLARE_REGIONS as FLARE_REGIONS
 from .domain.tables import FLARES as FLARES
 from .domain.tables import FLUX as FLUX
@@ -18,6 +20,7 @@ from .domain.targets import Window as Window
 from .domain.times import DAY as DAY
 from .domain.times import HOUR as HOUR
 from .domain.times import MINUTE as MINUTE
+from .models.images import ImageModel as ImageModel
 from .plugin.hooks import API_VERSION as API_VERSION
 from .plugin.hooks import Register as Register
 from .plugin.hooks import hookimpl as hookimpl

@@ -11,6 +11,7 @@ import typer
 
 from flared.cli.alerts import alerts
 from flared.cli.backup import backup, restore
+from flared.cli.collect import collect
 from flared.cli.compare import compare
 from flared.cli.demo import demo
 from flared.cli.doctor import doctor
@@ -43,6 +44,7 @@ app.command()(demo)
 app.command("import")(import_)
 app.add_typer(alerts, name="alerts")
 app.command()(replay)
+app.command()(collect)
 app.command()(train)
 app.command()(evaluate)
 app.command()(compare)

@@ -29,7 +29,8 @@ def forecast(
     from flared.forecast.cycle import Forecaster
     from flared.service.bulletin import bulletin
     from flared.service.current import official_first, official_forecast
-    from flared.service.fetching import fetch_once
+    from flared.service.fetching import fetch_once, with_images
+    from flared.service.imagery import Imagery
     from flared.service.logs import configure_logging, printable
     from flared.service.wording import NO_FEED_ADVICE, freshness
     from flared.sources.polling import pollers
@@ -41,7 +42,11 @@ def forecast(
     with Console(stderr=True).status("Fetching and forecasting"):
         feeds = fetch_once(pollers(settings, registry, state), timeout)
         cycle = forecaster.issue_official()
-        for name in forecaster.issue_shadows(cycle, timeout):
+        late = forecaster.issue_shadows(cycle, timeout)
+        if with_images(forecaster, Imagery(settings.sources.jsoc, state), timeout):
+            cycle = forecaster.issue_official()
+            late = forecaster.issue_shadows(cycle, timeout)
+        for name in late:
             typer.echo(f"model {name} is left out: it has not finished within --timeout", err=True)
         forecaster.close()
     issued = state.forecasts.latest(cycle.issued_at, cycle.issued_at)

@@ -1,13 +1,18 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from flared.cli.shell import parsed_by
 from flared.domain.targets import FlareClass, Window
 from flared.domain.times import parse_interval, parse_time
+
+if TYPE_CHECKING:
+    from flared.domain.arrays import Ints
+
+MAX_ISSUE_TIMES = 5_000_000
 
 
 def time_option(name: str, help: str) -> Any:
@@ -16,6 +21,16 @@ def time_option(name: str, help: str) -> Any:
 
 def duration_option(name: str, help: str) -> Any:
     return typer.Option(name, metavar="DURATION", parser=parsed_by(parse_interval), help=help)
+
+
+def issue_times(first: int, last: int, every: int) -> "Ints":
+    import numpy as np
+
+    if last < first:
+        raise typer.BadParameter("--to is before --from")
+    if (last - first) // every >= MAX_ISSUE_TIMES:
+        raise typer.BadParameter(f"that is over {MAX_ISSUE_TIMES:,} issue times; raise --every")
+    return np.arange(first, last + 1, every)
 
 
 ModelNames = Annotated[

@@ -5,11 +5,16 @@ from typing import Annotated
 
 import typer
 
-from flared.cli.options import Classes, ModelNames, Windows, duration_option, time_option
+from flared.cli.options import (
+    Classes,
+    ModelNames,
+    Windows,
+    duration_option,
+    issue_times,
+    time_option,
+)
 from flared.cli.shell import Invocation
 from flared.domain.times import format_time
-
-MAX_ISSUE_TIMES = 5_000_000
 
 
 def replay(
@@ -23,24 +28,18 @@ def replay(
     windows: Windows = None,
 ) -> None:
     """Write what would have been issued at past times. It changes nothing, and sends no alert."""
-    import numpy as np
-
     from flared.cli.progress import shown_progress
     from flared.domain.targets import Targets
     from flared.domain.times import DAY
     from flared.forecast.lineup import chosen_models
     from flared.forecast.replay import replay, write_csv
 
-    every = every or DAY
-    if last < first:
-        raise typer.BadParameter("--to is before --from")
-    if (last - first) // every >= MAX_ISSUE_TIMES:
-        raise typer.BadParameter(f"that is over {MAX_ISSUE_TIMES:,} issue times; raise --every")
+    times = issue_times(first, last, every or DAY)
     shell = Invocation.of(context)
     configured = shell.settings.forecast
     targets = Targets.of(classes or configured.classes, windows or configured.windows)
     models = chosen_models(names or [], shell.settings, shell.registry)
-    store, times = shell.state.observations, np.arange(first, last + 1, every)
+    store = shell.state.observations
     unasked = [] if names else models.keys() - shell.registry.added("models")
     with shown_progress() as progress:
         count = write_csv(replay(store, models, times, targets, progress, unasked), output)

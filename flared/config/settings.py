@@ -16,6 +16,8 @@ Device = Literal["auto", "cpu", "cuda"]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 BUILT_IN_OFFICIAL = "consensus"
+# They need images, and have shown no skill. Each runs once it has a section under ``models``.
+OFF_BY_DEFAULT = ("cnn-los", "jw-flare")
 
 
 class HttpSettings(Section):

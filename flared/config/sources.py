@@ -1,5 +1,9 @@
 """The ``sources`` section."""
 
+from typing import Annotated
+
+from pydantic import ByteSize, Field
+
 from flared.config.fields import Interval, Section, Url, written
 
 
@@ -13,6 +17,7 @@ class JsocSettings(Section):
     url: Url = "http://jsoc.stanford.edu"
     poll: Interval = written("4m")
     timeout: Interval = written("90s")
+    cache: Annotated[ByteSize, Field(ge=10**6)] = written("2GB")
 
 
 class ArchiveSettings(Section):

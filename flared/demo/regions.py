@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Floats, Ints
+from flared.domain.positions import DEGREES_PER_SECOND
 from flared.domain.sharp import CADENCE
 from flared.domain.tai import tai_to_utc, utc_to_tai
 from flared.domain.times import DAY, HOUR, MINUTE
-from flared.snapshot.summaries import DEGREES_PER_SECOND
 
 LIMB = 90.0
 # The flux above which each class counts, in units of C1. Rates fall in proportion to it.

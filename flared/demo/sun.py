@@ -9,11 +9,11 @@ import pandas as pd
 from flared.demo.regions import CLASS_SIZES, Region
 from flared.domain.arrays import Floats, Ints
 from flared.domain.arrivals import DELAYS
+from flared.domain.positions import DEGREES_PER_SECOND
 from flared.domain.region_numbers import expected_noaa_number
 from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, REGIONS, SHARP, SWPC_FORECASTS, Table
 from flared.domain.targets import SWPC_ISSUE_HOUR
 from flared.domain.times import DAY, HOUR, MINUTE
-from flared.snapshot.summaries import DEGREES_PER_SECOND
 
 # Some regions are born behind the east limb, so that they come round fully grown.
 _BIRTH_LONGITUDES = (-170, 60)

@@ -3,9 +3,14 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 
+import pandas as pd
+
 from flared.domain.times import MINUTE
 
 PEAK_TOLERANCE = 2 * MINUTE
+
+# A peak may be listed a little after the end; further out, its date or hour is mistyped.
+_PEAK_SLACK = 30 * MINUTE
 
 
 def identify(peaks: Iterable[int], known: Iterable[int]) -> list[int]:
@@ -21,3 +26,12 @@ def identify(peaks: Iterable[int], known: Iterable[int]) -> list[int]:
             insort(flares, peak)
         identities.append(identity)
     return identities
+
+
+def plausible_peaks(
+    start: "pd.Series[float]", peak: "pd.Series[float]", end: "pd.Series[float]"
+) -> "pd.Series[float]":
+    """The listed peaks, with the middle of the flare for a missing or impossible one."""
+    misplaced = peak.isna() | (peak < start) | ((peak > end + _PEAK_SLACK) & (end >= start))
+    middle = (start + end.where(end >= start, start)) // (2 * MINUTE) * MINUTE
+    return middle.where(misplaced).fillna(peak)

@@ -76,6 +76,8 @@ class ModelCard:
         training_inputs: What it was trained on, to measure drift against.
         images: The magnetograms that it reads.
         every: The seconds between its forecasts, if it is too slow for each cycle.
+        lorentz_steps: Of how many of a region's SHARP records it reads the Lorentz parameters,
+            which the daemon then works out from images.
     """
 
     version: str
@@ -87,6 +89,7 @@ class ModelCard:
     unseen: tuple[tuple[int, int], ...] = ()
     images: ImageNeed | None = None
     every: int | None = None
+    lorentz_steps: int = 0
 
     def has_seen(self, start: int, end: int) -> bool:
         """Whether it is known to have been trained on outcomes from any part of a period."""

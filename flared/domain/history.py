@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
+
+from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, REGIONS, SHARP
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,12 @@ class History:
     regions: pd.DataFrame
     coverage: pd.DataFrame
     images: Path | None = None
+
+    @classmethod
+    def empty(cls) -> Self:
+        nothing = pd.DataFrame()
+        tables = {
+            it.name: it.conform(nothing).assign(received_at=0, assumed=False)
+            for it in (FLUX, SHARP, FLARES, FLARE_REGIONS, REGIONS)
+        }
+        return cls(**tables, coverage=nothing.assign(start=0, end=0, min_flux=0.0, received_at=0))

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from flared.domain.arrays import Floats
 from flared.domain.sharp import CADENCE, USABLE_LONGITUDE
+from flared.domain.times import DAY, HOUR
 
 # As JSOC names them. In local axes, x (west) is Bp, y (north) is -Bt and z (up) is Br.
 Segment = Literal["Br", "Bp", "Bt", "magnetogram", "bitmap", "conf_disambig"]
@@ -16,6 +17,8 @@ LINE_OF_SIGHT: Segment = "magnetogram"
 
 MEGAMETRES_PER_DEGREE = math.radians(696.0)
 SHARP_PIXEL_SIZE = 0.03 * MEGAMETRES_PER_DEGREE
+# Images are up to 79 minutes late, and an eclipse adds up to 72.
+MAX_IMAGE_AGE = 3 * HOUR
 
 
 @dataclass(frozen=True)
@@ -60,3 +63,15 @@ class ImageNeed:
     regions: int = 10
     max_longitude: float = USABLE_LONGITUDE
     seconds: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.segments or min(self.frames, self.regions) < 1:
+            raise ValueError("ask for at least one segment, frame and region")
+        if self.cadence < CADENCE or self.cadence % CADENCE:
+            raise ValueError("the cadence of images must be a multiple of 12m")
+        if (self.frames - 1) * self.cadence > 2 * DAY:
+            raise ValueError("a region's frames can span two days at most")
+
+    def is_recent(self, time: int, issued_at: int) -> bool:
+        """Whether a frame can be the newest of a forecast."""
+        return issued_at - time <= MAX_IMAGE_AGE + self.cadence

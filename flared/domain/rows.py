@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from flared.domain.arrays import Ints
 from flared.domain.forecasts import Forecasts
-from flared.domain.times import format_time
 
 ROW_SCHEMA = pa.schema(
     {
@@ -37,22 +37,25 @@ def row_table(forecasts: Forecasts) -> pa.Table:
     def text(values: Iterable[str], index: Ints) -> pa.Array:
         return pa.array([value or None for value in values], pa.string()).take(index)
 
+    def described(name: str) -> pa.Array:
+        return text(samples[name].tolist(), sample)
+
     def times(values: Ints) -> pa.Array:
-        distinct, index = np.unique(values, return_inverse=True)
-        return text(map(format_time, distinct.tolist()), index)
+        index, distinct = pd.factorize(values)
+        return text(np.datetime_as_string(distinct.astype("M8[s]"), timezone="UTC").tolist(), index)
 
     columns = {
         "issued_at": times(issued_at),
         "model": text([forecasts.model], np.zeros_like(sample)),
-        "scope": text(samples["scope"], sample),
+        "scope": described("scope"),
         "harp": pa.array(harp, mask=harp == 0),
-        "noaa": text(samples["noaa"], sample),
+        "noaa": described("noaa"),
         "class": text(map(str, targets.classes), flare_class),
         "start": times(issued_at + np.array([it.start for it in targets.windows])[window]),
         "end": times(issued_at + np.array([it.end for it in targets.windows])[window]),
         "probability": forecasts.probability[sample, flare_class, window],
-        "basis": text(samples["basis"], sample),
-        "drivers": text(map("; ".join, samples["drivers"]), sample),
+        "basis": described("basis"),
+        "drivers": text(map("; ".join, samples["drivers"].tolist()), sample),
     }
     return pa.table(columns, ROW_SCHEMA)
 

@@ -64,6 +64,16 @@ class Forecaster:
         """For each model, why it gives no forecast, or None."""
         return self._roster.errors()
 
+    @property
+    def cards(self) -> dict[str, ModelCard]:
+        """Of the models that have run."""
+        return {it.name: it.card for it in self._roster.lanes() if it.card}
+
+    def hasten(self) -> None:
+        """Have the models with slower schedules take the next cycle."""
+        for lane in self._roster.lanes():
+            lane.answered_at = None
+
     def official_card(self) -> ModelCard:
         """Of the model that last gave the official forecast."""
         return self._official_card
@@ -145,7 +155,8 @@ class Forecaster:
 
     def _follow(self, lane: Lane, cycle: Cycle, snapshot_at: Callable[[int], Snapshot]) -> None:
         """A model's share of a cycle. From 22:00, it owes a forecast as of then for SWPC's days."""
-        if lane.name not in (self.official, BUILT_IN_OFFICIAL):
+        is_shadow = lane.name not in (self.official, BUILT_IN_OFFICIAL)
+        if is_shadow and lane.is_due(cycle.issued_at, self._forecast.every):
             self._issue(lane, cycle.snapshot)
         due = cycle.issued_at // DAY * DAY + SWPC_ISSUE_HOUR * HOUR
         if due <= cycle.issued_at and not any(

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 
 from flared.domain.errors import FlaredError
-from flared.domain.forecasts import Issued
+from flared.domain.forecasts import Issued, ModelCard
 from flared.domain.targets import Targets
 from flared.forecast.runners import Runner
 from flared.snapshot.snapshot import Snapshot
@@ -15,12 +15,20 @@ log = logging.getLogger(__name__)
 
 
 class Lane:
-    """``error`` is why the model gave no forecast in its last cycle, or None."""
+    """A model, and how it has been doing.
+
+    Attributes:
+        error: Why it gave no forecast in its last cycle, or None.
+        card: As of the last time that it ran.
+        answered_at: The issue time of its last cycle with an answer.
+    """
 
     def __init__(self, name: str, runner: Runner) -> None:
         self.name = name
         self.runner = runner
         self.error: str | None = None
+        self.card: ModelCard | None = None
+        self.answered_at: int | None = None
         self._errors: dict[Schedule, str | None] = {}
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
@@ -37,7 +45,16 @@ class Lane:
             self.note(error, schedule)
             return None
         self.note(None, schedule)
+        self.card = issued.card
+        if schedule == "cycle" and len(issued.forecasts.samples):
+            self.answered_at = int(snapshot.issue_times[0])
         return issued
+
+    def is_due(self, issued_at: int, interval: int) -> bool:
+        """A model with a slower schedule takes the cycle that is nearest to its time."""
+        if not (self.card and self.card.every and self.answered_at):
+            return True
+        return not 0 <= issued_at - self.answered_at < self.card.every - interval / 2
 
     def note(self, error: Exception | None, schedule: Schedule = "cycle") -> None:
         text = None if error is None else str(error)

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from flared.config.settings import BUILT_IN_OFFICIAL, ModelSettings, Settings
+from flared.config.settings import BUILT_IN_OFFICIAL, OFF_BY_DEFAULT, ModelSettings, Settings
 from flared.domain.errors import FlaredError, ModelError
 from flared.models.loading import open_folder
 from flared.plugin.errors import PluginError
@@ -17,7 +17,8 @@ log = logging.getLogger(__name__)
 def is_enabled(name: str, settings: Settings) -> bool:
     """The official model runs whatever its switch says, and so does the one that stands in."""
     needed = (settings.forecast.official, BUILT_IN_OFFICIAL)
-    return name in needed or settings.models.get(name, ModelSettings()).enabled
+    unlisted = ModelSettings(enabled=name not in OFF_BY_DEFAULT)
+    return name in needed or settings.models.get(name, unlisted).enabled
 
 
 def enabled_models(settings: Settings, registry: Registry) -> list[str]:

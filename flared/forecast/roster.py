@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from flared.config.settings import BUILT_IN_OFFICIAL, Settings
 from flared.domain.times import Clock
 from flared.forecast.lane import Lane
-from flared.forecast.lineup import context_of, is_enabled, load_model
+from flared.forecast.lineup import context_of, is_enabled
 from flared.forecast.runners import DropIn, InProcess, Runner
 from flared.plugin.dropins import DropIns
 from flared.plugin.registry import Registry
@@ -79,7 +80,10 @@ class Roster:
             lane.close()
 
     def _runner(self, name: str) -> Runner:
-        arguments = name, self._settings, self._registry, self._runtime
+        settings = self._settings
+        context = context_of(name, settings, self._registry, self._runtime)
+        context = replace(context, cache=settings.state_dir / "cache" / name)
         if name in self._registry.added("models"):
-            return InProcess(name, partial(load_model, *arguments), self._settings)
-        return DropIn(name, self._settings, self._drop_ins, context_of(*arguments), self._clock)
+            factory = partial(self._registry.factory, "models", name)
+            return InProcess(name, lambda: factory()(context), settings)
+        return DropIn(name, settings, self._drop_ins, context, self._clock)

@@ -1,10 +1,13 @@
 """Runs a model whose graphs each answer some classes and windows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from flared.domain.arrays import Floats, Ints
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import Answers, Prediction
+from flared.domain.sharp import LORENTZ_KEYWORDS
 from flared.domain.targets import Targets
 from flared.models.folder import ModelFolder
 from flared.models.manifest import Calibration, ClassifierManifest, Output
@@ -22,7 +25,8 @@ class Classifier:
     def __init__(
         self, manifest: ClassifierManifest, folder: ModelFolder, context: ModelContext
     ) -> None:
-        self.card = folder.card
+        reads_lorentz = not set(manifest.input.sharp).isdisjoint(LORENTZ_KEYWORDS)
+        self.card = replace(folder.card, lorentz_steps=manifest.input.steps * reads_lorentz)
         self._input = manifest.input
         self._features = manifest.prepare(folder.arrays, context.registry, context.runtime)
         graphs = {name: context.runtime.load(graph) for name, graph in folder.graphs.items()}

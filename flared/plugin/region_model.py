@@ -29,6 +29,7 @@ class RegionModel(ABC):
         calibrated: Whether its probabilities can be taken at face value. Only then can it alert.
         trained_on: The period whose outcomes it has seen, as ``("2010-05-01", "2016-01-01")``.
         alert_thresholds: The next-day probabilities that warn, as ``{"disk": {"M5": 0.3}}``.
+        lorentz_steps: Of how many of a region's SHARP records it reads the Lorentz parameters.
     """
 
     options: Mapping[str, Any] = {}
@@ -36,6 +37,7 @@ class RegionModel(ABC):
     calibrated = False
     trained_on: tuple[str, str] | None = None
     alert_thresholds: Mapping[Scope, Mapping[str, float]] = {}
+    lorentz_steps = 0
 
     def __init__(self, context: ModelContext | None = None) -> None:
         self.options = context.options if context else {}
@@ -64,7 +66,9 @@ class RegionModel(ABC):
             for scope, levels in self.alert_thresholds.items()
         }
         description = (type(self).__doc__ or "").strip().partition("\n")[0]
-        return ModelCard("", description, self.calibrated, period, thresholds)
+        return ModelCard(
+            "", description, self.calibrated, period, thresholds, lorentz_steps=self.lorentz_steps
+        )
 
     def predict(self, snapshot: Snapshot, targets: Targets) -> Prediction:
         regions = regions_of(snapshot)

@@ -1,9 +1,11 @@
 """What holds now. Anything too old to pass for the present is left out."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from flared.config.settings import BUILT_IN_OFFICIAL, ForecastSettings
-from flared.domain.forecasts import Forecasts, Outlook
+from flared.domain.forecasts import Forecasts, ModelCard, Outlook
 from flared.domain.tables import FLUX, SWPC_FORECASTS
 from flared.domain.times import DAY, MINUTE
 from flared.forecast.stand_in import completed
@@ -18,12 +20,16 @@ NOTABLE = 0.05
 
 
 def current_forecasts(
-    state: State, settings: ForecastSettings, at: int | None = None
+    state: State, settings: ForecastSettings, cards: Mapping[str, ModelCard], at: int | None = None
 ) -> list[Forecasts]:
-    """Each model's newest forecast, the official one first, unless it has missed two cycles."""
+    """Each model's newest forecast, the official one first, unless it has missed two turns."""
     now = at or int(state.clock())
-    found = state.forecasts.latest(now - 2 * settings.every - MINUTE, now)
-    return official_first(found, settings.official)
+    found = {it.model: it for it in state.forecasts.latest(now - 2 * settings.every - MINUTE, now)}
+    for name, card in cards.items():
+        if card.every and name not in found and name != settings.official:
+            slow = state.forecasts.latest(now - 2 * card.every - MINUTE, now, model=name)
+            found |= {it.model: it for it in slow}
+    return official_first(list(found.values()), settings.official)
 
 
 def official_first(batches: list[Forecasts], official: str) -> list[Forecasts]:

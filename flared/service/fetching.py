@@ -1,12 +1,18 @@
 """Bounded waits on the network, for the commands that run without a schedule."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from flared.domain.errors import FlaredError
 from flared.domain.times import format_duration
+from flared.forecast.cycle import Forecaster
+from flared.service.imagery import Imagery, Needs
 from flared.sources.polling import FeedHealth, Poller
+
+log = logging.getLogger(__name__)
 
 
 def fetch_once(pollers: list[Poller], timeout: int) -> dict[str, FeedHealth]:
@@ -17,6 +23,23 @@ def fetch_once(pollers: list[Poller], timeout: int) -> dict[str, FeedHealth]:
         poller.name: poller.health if in_time else replace(poller.health, error=late)
         for poller, in_time in zip(pollers, finished, strict=True)
     }
+
+
+def with_images(forecaster: Forecaster, imagery: Imagery, timeout: int) -> bool:
+    """Fetch what the models have asked for. True if they should now be asked again."""
+
+    def fetch() -> None:
+        try:
+            imagery.fetch(Needs.of(forecaster.cards.values()), timeout)
+        except FlaredError as error:
+            log.error("images could not be fetched: %s", error)
+
+    if not all(run_together([fetch], timeout)) or imagery.is_behind:
+        log.error("not all images have arrived within --timeout; the next run goes on from here")
+    if imagery.arrived_at:
+        time.sleep(max(imagery.arrived_at - time.time(), 0))
+        forecaster.hasten()
+    return bool(imagery.arrived_at)
 
 
 def run_together(calls: list[Callable[[], object]], timeout: float) -> list[bool]:

@@ -62,7 +62,8 @@ def scoreboard_routes(station: Station) -> Blueprint:
         settings = station.settings.forecast
         query = validate(_Query, single_values(request.args), "the query")
         model = query.model or settings.official
-        found = {it.model: it for it in current_forecasts(station.state, settings, query.at)}
+        batches = current_forecasts(station.state, settings, station.forecaster.cards, query.at)
+        found = {it.model: it for it in batches}
         if model not in found:
             abort(404, f"{model} has no forecast for that time; {suggest(model, list(found))}")
         windows = found[model].targets.windows

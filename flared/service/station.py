@@ -8,11 +8,12 @@ from flared.alerts.alerter import Alerter
 from flared.config.settings import RetentionSettings, Settings
 from flared.domain.errors import ConfigError
 from flared.domain.forecasts import Forecasts
-from flared.domain.tables import FLUX
+from flared.domain.tables import FLUX, SHARP
 from flared.domain.times import HOUR
 from flared.forecast.cycle import Cycle, Forecaster
 from flared.plugin.registry import Registry
 from flared.service.current import current_forecasts
+from flared.service.imagery import Imagery, Needs
 from flared.service.memory import release_free_memory
 from flared.service.schedule import Job
 from flared.service.verifier import Verifier
@@ -42,6 +43,7 @@ class Station:
         self.drop_in_pollers: list[Poller] = []
         self.verifier = Verifier(state, lambda: self.forecaster.official_card())
         self._own_pollers = pollers(settings, registry, state, registry.added("sources"))
+        self._imagery = Imagery(settings.sources.jsoc, state)
         self._cycle = threading.Lock()
         self._feeds = threading.Condition()
         self._unpolled = {it.name for it in self.pollers}
@@ -65,6 +67,7 @@ class Station:
                 raise ConfigError(f"forecast.official: {official!r}: {error}")
         if settings.sources != old.sources:
             self._own_pollers = pollers(settings, registry, state, registry.added("sources"))
+            self._imagery = Imagery(settings.sources.jsoc, state)
         with self._cycle:
             self.alerter.stop()
             if forecaster is not self.forecaster:
@@ -80,20 +83,23 @@ class Station:
     def current_forecasts(self) -> list[Forecasts]:
         """Of the models that run now."""
         running = self.forecaster.errors
-        found = current_forecasts(self.state, self.settings.forecast)
+        found = current_forecasts(self.state, self.settings.forecast, self.forecaster.cards)
         return [it for it in found if it.model in running]
 
     def jobs(self) -> list[Job]:
         jobs = [Job(it.name, it.interval, partial(self.poll, it)) for it in self.pollers]
         cycle = partial(self.forecast, wait_for_shadows=False)
         jobs.append(Job("forecast", self.settings.forecast.every, cycle, self.is_outdated))
+        every = self.settings.sources.jsoc.poll
+        jobs.append(Job("images", every, self.fetch_images, self._wants_images))
         jobs.append(Job("verify", HOUR, self.verifier.run, self.verifier.is_behind))
         if self.settings.retention != RetentionSettings():
             jobs.append(Job("retention", HOUR, self.prune))
         return jobs
 
     def poll(self, poller: Poller) -> None:
-        poller.poll()
+        if poller.poll() and poller.table is SHARP:
+            self._imagery.is_behind = True
         with self._feeds:
             self._unpolled.discard(poller.name)
             if poller.name in self._missed_by_forecast and not self._is_stale(poller):
@@ -114,9 +120,17 @@ class Station:
             self.forecaster.wait_for_shadows()
 
     def is_outdated(self) -> bool:
-        """Whether a feed that the last forecast had to do without has delivered since."""
+        """Whether a feed or images that the last forecast had to do without have come since."""
         # An issue time is a whole second, and holds one forecast.
-        return self._outdated and int(self.state.clock()) != self._issued_at
+        now, images_at = int(self.state.clock()), self._imagery.first_whole_at
+        has_images = self._issued_at is not None and self._issued_at < images_at <= now
+        return (self._outdated or has_images) and now != self._issued_at
+
+    def fetch_images(self) -> None:
+        self._imagery.fetch(Needs.of(self.forecaster.cards.values()))
+
+    def _wants_images(self) -> bool:
+        return self._imagery.is_wanted(Needs.of(self.forecaster.cards.values()))
 
     def prune(self) -> None:
         if deleted := prune(self.state, self.settings.retention):

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from flared.domain.magnetograms import Frame, Frames, ImageNeed, Segment
-from flared.snapshot.lookback import MAX_IMAGE_AGE
 
 
 class Sample(Protocol):
@@ -34,13 +33,14 @@ class ImageFolder:
     def path(self, key: ImageKey, received_at: int) -> Path:
         return self._of_patch(key.nrt, key.harp) / f"{key.time}.{key.segment}.{received_at}.npz"
 
+    @staticmethod
+    def key(path: Path) -> ImageKey:
+        (series, harp), (time, segment, _) = path.parent.name.split("-"), path.stem.split(".")
+        return ImageKey(series == "nrt", int(harp), int(time), segment)
+
     def held(self, nrt: bool, harp: int, received_by: float = np.inf) -> dict[ImageKey, Path]:
-        found = {}
-        for path in self._of_patch(nrt, harp).glob("[0-9]*.*.[0-9]*.npz"):
-            time, segment, received_at = path.stem.split(".")
-            if int(received_at) <= received_by:
-                found[ImageKey(nrt, harp, int(time), segment)] = path
-        return found
+        paths = self._of_patch(nrt, harp).glob("[0-9]*.*.[0-9]*.npz")
+        return {self.key(it): it for it in paths if int(it.stem.split(".")[-1]) <= received_by}
 
     def sequence(self, sample: Sample, times: Iterable[int], need: ImageNeed) -> Frames:
         """A sample's frames from among those at some times. It is empty without a recent one."""
@@ -51,7 +51,7 @@ class ImageFolder:
             for time in times
             if all(ImageKey(nrt, harp, time, it) in held for it in need.segments)
         ]
-        if not whole or issued_at - max(whole) > MAX_IMAGE_AGE + need.cadence:
+        if not whole or not need.is_recent(max(whole), issued_at):
             return []
         region = Frame(
             {},

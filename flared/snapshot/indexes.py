@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flared.domain.arrays import Ints
+from flared.domain.arrays import Ints, Mask
 
 NONE = -1
 NEVER = 2**33
@@ -14,6 +14,22 @@ _TIME_BITS = 34
 def compound(group: ArrayLike, time: ArrayLike) -> Ints:
     """One integer that sorts by group and then by time."""
     return (np.asarray(group, np.int64) << _TIME_BITS) + np.asarray(time, np.int64)
+
+
+def split(keys: Ints) -> tuple[Ints, Ints]:
+    """The groups and the times of ``compound`` keys."""
+    return np.divmod(keys, 1 << _TIME_BITS)
+
+
+def run_starts(keys: Ints) -> Mask:
+    """Which keys differ from the one before."""
+    return np.diff(keys, prepend=keys[:1] - 1) != 0
+
+
+def last_of_each(groups: Ints, *ranks: np.ndarray) -> Ints:
+    """For each group in ascending order, the row that sorts last by the ranks in turn."""
+    order = np.lexsort((*reversed(ranks), groups))
+    return order[run_starts(groups[order][::-1])[::-1]]
 
 
 def expand(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
@@ -31,7 +47,7 @@ def within(ordered: Ints, low: Ints, high: Ints) -> tuple[Ints, Ints]:
 def take(values: np.ndarray, rows: Ints, missing: object = np.nan) -> np.ndarray:
     """``values[rows]``, with ``missing`` where a row is ``NONE``."""
     padding = np.full((1, *values.shape[1:]), missing, values.dtype)
-    return np.asarray(np.concatenate([values, padding])[rows])
+    return np.asarray(np.concatenate([values, padding]).take(rows, axis=0))
 
 
 class Revisions:

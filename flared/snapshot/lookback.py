@@ -5,12 +5,10 @@ more, and keeps to the same limits so that its forecasts are the same.
 """
 
 from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, REGIONS, SHARP
-from flared.domain.times import DAY, HOUR
+from flared.domain.times import DAY
 
 MAX_SHARP_WINDOW = 2 * DAY
 MAX_SHARP_AGE = 2 * DAY
-# Images are up to 79 minutes late, and an eclipse adds up to 72.
-MAX_IMAGE_AGE = 3 * HOUR
 MAX_FLUX_WINDOW = 3 * DAY
 MAX_FLARE_AGE = 120 * DAY
 MAX_SUMMARY_AGE = 30 * DAY

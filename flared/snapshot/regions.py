@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Ints, Mask
+from flared.domain.columns import Columns
+from flared.domain.positions import DEGREES_PER_SECOND
 from flared.domain.times import DAY, HOUR
 from flared.snapshot.flares import FlareIndex
-from flared.snapshot.indexes import compound, within
+from flared.snapshot.indexes import NONE, compound, last_of_each, split, within
 from flared.snapshot.sharp import SharpIndex
-from flared.snapshot.summaries import DEGREES_PER_SECOND, MAX_CURRENT_AGE, SummaryIndex
+from flared.snapshot.summaries import MAX_CURRENT_AGE, SummaryIndex
 
 # Slots fill slowly and records go missing, so a patch may trail its series and still be current.
 _MAX_BEHIND = 3 * HOUR
@@ -28,34 +30,37 @@ _SAME_PLACE_DEGREES = 10.0
 
 def find_regions(
     times: Ints, sharp: SharpIndex, flares: FlareIndex, summaries: SummaryIndex
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+) -> tuple[Columns, Columns]:
     """The regions at each time, and their members: pairs of ``region`` (a row) and ``noaa``."""
-    flared = flares.recent(times, _FLARE_MEMORY).query("noaa > 0")
-    flared_keys = np.unique(compound(flared["sample"], flared["noaa"]))
+    flared = flares.recent(times, _FLARE_MEMORY)
+    flared_keys = np.unique(compound(flared["sample"], flared["noaa"])[flared["noaa"] > 0])
     patches = sharp.patches(times)
     patches["longitude"] += (times[patches["issue"]] - patches["time"]) * DEGREES_PER_SECOND
     claims = _claims(patches, times, summaries, flared_keys)
     patches = _placed(patches, claims)
     kept = _on_the_disk(patches, claims)
-    claims = claims[kept[claims["region"]]]
+    claims = claims.rows(kept[claims["region"]])
 
     numbered = _numbered(times, summaries, flared_keys)
-    free = numbered[~np.isin(_keys(numbered), _keys(claims))].reset_index(drop=True)
-    host = _patch_at_same_place(free, patches[kept & (patches["behind"] <= _MAX_BEHIND)])
-    free["region"] = np.where(host >= 0, host, len(patches) + free.index)
-    members = pd.concat([claims[["region", "noaa"]], free[["region", "noaa"]]])
+    free = numbered.rows(~np.isin(_keys(numbered), _keys(claims)))
+    host = _patch_at_same_place(free, patches, kept & (patches["behind"] <= _MAX_BEHIND))
+    own_row, none = patches.size + np.arange(free.size), np.zeros(free.size, np.int64)
+    free = free.assign(region=np.where(host >= 0, host, own_row), nrt=none, harp=none)
+    members = Columns.joined([claims, free], "region", "noaa")
 
-    columns = ["issue", "nrt", "harp", "latitude", "longitude"]
-    regions = pd.concat([patches[columns], free.assign(nrt=0, harp=0)[columns]], ignore_index=True)
+    regions = Columns.joined([patches, free], "issue", "nrt", "harp", "latitude", "longitude")
     # Of an unnumbered patch without usable keywords, nothing is known.
-    informative = patches["usable"].to_numpy() | patches.index.isin(members["region"])
-    regions = regions[np.append(kept & informative, host < 0)].sort_values("issue", kind="stable")
-    members["region"] = regions.index.get_indexer(pd.Index(members["region"]))
-    members = members.sort_values(["region", "noaa"], ignore_index=True)
-    return regions.reset_index(drop=True).assign(noaa=_labels(members, len(regions))), members
+    informative = patches["usable"] | _among(patches, members["region"])
+    rows = np.flatnonzero(np.append(kept & informative, host < 0))
+    rows = rows[np.argsort(regions["issue"][rows], kind="stable")]
+    place = np.full(regions.size, NONE)
+    place[rows] = np.arange(len(rows))
+    members["region"] = place[members["region"]]
+    members = members.rows(np.lexsort((members["noaa"], members["region"])))
+    return regions.rows(rows).assign(noaa=_labels(members, len(rows))), members
 
 
-def split_numbers(labels: "pd.Series[str]") -> tuple[Ints, Ints]:
+def split_numbers(labels: "pd.Series[str] | np.ndarray") -> tuple[Ints, Ints]:
     """The position of each space-separated label, once for each number in it, and the numbers."""
     codes, distinct = pd.factorize(labels)
     pairs = [(code, int(it)) for code, label in enumerate(distinct) for it in label.split()]
@@ -64,83 +69,77 @@ def split_numbers(labels: "pd.Series[str]") -> tuple[Ints, Ints]:
     return position, numbers[pair]
 
 
-def _keys(frame: pd.DataFrame) -> Ints:
-    return compound(frame["issue"], frame["noaa"])
+def _keys(entries: Columns) -> Ints:
+    return compound(entries["issue"], entries["noaa"])
 
 
-def _claims(
-    patches: pd.DataFrame, times: Ints, summaries: SummaryIndex, flared_keys: Ints
-) -> pd.DataFrame:
+def _among(patches: Columns, rows: Ints) -> Mask:
+    return np.bincount(rows, minlength=patches.size)[: patches.size] > 0
+
+
+def _claims(patches: Columns, times: Ints, summaries: SummaryIndex, flared_keys: Ints) -> Columns:
     """The numbers on each patch, with their last summaries.
 
     The definitive series lists every number that a patch will ever hold. Where summaries exist, one
     of those counts only once a summary or a flare has made it known.
     """
     region, noaa = split_numbers(patches["noaa"])
-    issue = patches["issue"].to_numpy()[region]
+    issue = patches["issue"][region]
     claims = summaries.last(noaa, times[issue], _SUMMARY_MEMORY)
     claims = claims.assign(region=region, issue=issue, noaa=noaa)
-    revealed = (
-        (patches["nrt"].to_numpy()[region] == 1)
+    return claims.rows(
+        (patches["nrt"][region] == 1)
         | (times - summaries.newest_time(times) > _SUMMARY_MEMORY)[issue]
-        | claims["age"].notna().to_numpy()
+        | ~np.isnan(claims["age"])
         | np.isin(_keys(claims), flared_keys)
     )
-    return claims[revealed]
 
 
-def _placed(patches: pd.DataFrame, claims: pd.DataFrame) -> pd.DataFrame:
+def _placed(patches: Columns, claims: Columns) -> Columns:
     """Patches without a position take that of their largest spot group."""
-    largest = (
-        claims.dropna(subset="area")
-        .sort_values(["area", "noaa"])
-        .drop_duplicates("region", keep="last")
-    )
-    position = largest.set_index("region").reindex(patches.index)
-    return patches.assign(
-        **{it: patches[it].astype(float).fillna(position[it]) for it in ("latitude", "longitude")}
-    )
+    groups = claims.rows(~np.isnan(claims["area"]))
+    largest = groups.rows(last_of_each(groups["region"], groups["area"], groups["noaa"]))
+    position = {it: patches[it].copy() for it in ("latitude", "longitude")}
+    for name, values in position.items():
+        unknown = np.isnan(values[largest["region"]])
+        values[largest["region"][unknown]] = largest[name][unknown]
+    return patches.assign(**position)
 
 
-def _on_the_disk(patches: pd.DataFrame, claims: pd.DataFrame) -> Mask:
+def _on_the_disk(patches: Columns, claims: Columns) -> Mask:
     """Current patches, and lately lost ones whose numbers have not moved to a current one."""
-    current = (patches["behind"] <= _MAX_BEHIND).to_numpy()
-    moved = np.isin(_keys(claims), _keys(claims[current[claims["region"]]]))
-    lingering = patches.index.isin(claims["region"]) & ~patches.index.isin(claims["region"][moved])
+    current, keys, region = patches["behind"] <= _MAX_BEHIND, _keys(claims), claims["region"]
+    moved = np.isin(keys, keys[current[region]])
+    lingering = _among(patches, region) & ~_among(patches, region[moved])
     return np.asarray((current | lingering) & ~(patches["longitude"] > _HIDDEN_LONGITUDE))
 
 
-def _numbered(times: Ints, summaries: SummaryIndex, flared_keys: Ints) -> pd.DataFrame:
+def _numbered(times: Ints, summaries: SummaryIndex, flared_keys: Ints) -> Columns:
     """NOAA regions that are in the newest summary or have just flared, and are still in view."""
     listed = summaries.recent(times, MAX_CURRENT_AGE)
-    listed = listed[listed["age"] == (times - summaries.newest_time(times))[listed["sample"]]]
-    keys = np.union1d(compound(listed["sample"], listed["noaa"]), flared_keys)
-    issue, noaa = np.divmod(keys, compound(1, 0))
+    newest = listed["age"] == (times - summaries.newest_time(times))[listed["sample"]]
+    issue, noaa = split(np.union1d(compound(listed["sample"], listed["noaa"])[newest], flared_keys))
     regions = summaries.last(noaa, times[issue], _SUMMARY_MEMORY).assign(issue=issue, noaa=noaa)
-    return regions[~(regions["longitude"] > _HIDDEN_LONGITUDE)]
+    return regions.rows(~(regions["longitude"] > _HIDDEN_LONGITUDE))
 
 
-def _patch_at_same_place(regions: pd.DataFrame, patches: pd.DataFrame) -> Ints:
+def _patch_at_same_place(regions: Columns, patches: Columns, current: Mask) -> Ints:
     """For each NOAA region, the nearest unnumbered near-real-time patch if it is close, or -1."""
-    patches = patches[(patches["noaa"] == "") & (patches["nrt"] == 1)].sort_values(
-        ["issue", "harp"]
-    )
-    issue = regions["issue"].to_numpy()
-    region, patch = within(patches["issue"].to_numpy(), issue, issue)
-    north, west = (
-        regions[it].to_numpy()[region] - patches[it].to_numpy()[patch]
-        for it in ("latitude", "longitude")
-    )
+    hosts = np.flatnonzero(current & (patches["noaa"] == "") & (patches["nrt"] == 1))
+    hosts = hosts[np.lexsort((patches["harp"][hosts], patches["issue"][hosts]))]
+    region, patch = within(patches["issue"][hosts], regions["issue"], regions["issue"])
+    patch = hosts[patch]
+    north, west = (regions[it][region] - patches[it][patch] for it in ("latitude", "longitude"))
     distance = np.hypot(north, west)
     close = np.flatnonzero(distance <= _SAME_PLACE_DEGREES)
     nearest_last = close[np.argsort(-distance[close], kind="stable")]
-    host = np.full(len(regions), -1)
-    host[region[nearest_last]] = patches.index.to_numpy()[patch[nearest_last]]
+    host = np.full(regions.size, -1)
+    host[region[nearest_last]] = patch[nearest_last]
     return host
 
 
-def _labels(members: pd.DataFrame, count: int) -> "pd.Series[str]":
+def _labels(members: Columns, count: int) -> np.ndarray:
     labels = [""] * count
     for region, noaa in zip(members["region"].tolist(), members["noaa"].tolist(), strict=True):
         labels[region] = f"{labels[region]} {noaa}".lstrip()
-    return pd.Series(labels, dtype=object)
+    return np.array(labels, object)

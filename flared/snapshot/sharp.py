@@ -6,9 +6,19 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Floats, Ints, Mask
+from flared.domain.columns import Columns
 from flared.domain.sharp import CADENCE, QUALITY_UNUSABLE, USABLE_LONGITUDE
 from flared.domain.times import HOUR
-from flared.snapshot.indexes import NONE, Newest, Revisions, compound, take, within
+from flared.snapshot.indexes import (
+    NONE,
+    Newest,
+    Revisions,
+    compound,
+    run_starts,
+    split,
+    take,
+    within,
+)
 from flared.snapshot.lookback import MAX_SHARP_AGE
 
 # With no good record this recent, the series is stale and gives no patches.
@@ -23,11 +33,13 @@ def patch_ids(nrt: Ints, harp: Ints) -> Ints:
 
 def record_quality(records: pd.DataFrame) -> tuple[Mask, Mask]:
     """Which records are good measurements, and which of those have keywords that mean something."""
-    good = records["quality"].fillna(0).to_numpy(np.int64) & QUALITY_UNUSABLE == 0
-    measured = records[["USFLUX", "TOTUSJH", "R_VALUE"]].notna().any(axis=1)
-    empty_or_limb = (records["USFLUX"] <= 0) | (records["LON_FWT"].abs() > USABLE_LONGITUDE)
-    good &= measured.to_numpy()
-    return good, good & ~empty_or_limb.to_numpy()
+    flags, flux, helicity, r_value, longitude = (
+        records[it].to_numpy(np.float64)
+        for it in ("quality", "USFLUX", "TOTUSJH", "R_VALUE", "LON_FWT")
+    )
+    good = np.nan_to_num(flags).astype(np.int64) & QUALITY_UNUSABLE == 0
+    good &= ~np.isnan([flux, helicity, r_value]).all(axis=0)
+    return good, good & ~((flux <= 0) | (np.abs(longitude) > USABLE_LONGITUDE))
 
 
 def _slots(times: Ints) -> Ints:
@@ -47,7 +59,10 @@ class SharpIndex:
         self._newest = Newest(patch, time, received_at)
         self._newest_usable = Newest(patch[usable], time[usable], received_at[usable])
         self._newest_of_series = Newest(nrt[good], time[good], received_at[good])
-        self._lives = pd.Series(time).groupby(patch).agg(["min", "max"])
+        owners, dates = split(np.sort(compound(patch, time)))
+        first, last = run_starts(owners), run_starts(owners[::-1])[::-1]
+        self._lives = Columns(patch=owners[first], first=dates[first], last=dates[last])
+        self._keywords: dict[str, Floats] = {}
 
     def series(self, times: Ints) -> tuple[Ints, Ints]:
         """The series in use at each time (1, 0 or ``NONE``), and the time of its newest record."""
@@ -55,31 +70,29 @@ class SharpIndex:
         fresh = [times - nrt <= MAX_SERIES_AGE, times - definitive <= MAX_SERIES_AGE]
         return np.select(fresh, [1, 0], NONE), np.select(fresh, [nrt, definitive], 0)
 
-    def patches(self, times: Ints) -> pd.DataFrame:
+    def patches(self, times: Ints) -> Columns:
         """The patches seen lately at each of some ascending times, by their newest records.
 
         ``behind`` is how far that record lies behind the newest of its series.
         """
-        life, issue = within(
-            times, self._lives["min"].to_numpy() - HOUR, self._lives["max"].to_numpy() + LINGER
-        )
-        patch, time = self._lives.index.to_numpy(np.int64)[life], times[issue]
+        life, issue = within(times, self._lives["first"] - HOUR, self._lives["last"] + LINGER)
+        patch, time = self._lives["patch"][life], times[issue]
         series, series_newest = self.series(times)
         newest = self._newest.time(patch, time)
         seen = (patch % 2 == series[issue]) & (time - newest <= LINGER)
         issue, patch, time, newest = issue[seen], patch[seen], time[seen], newest[seen]
         rows = self._revisions.rows(compound(patch, _slots(newest)), time)
-        columns = {"noaa": "noaa", "latitude": "LAT_FWT", "longitude": "LON_FWT"}
-        return pd.DataFrame(
-            {
-                "issue": issue,
-                "nrt": patch % 2,
-                "harp": patch // 2,
-                "time": newest,
-                "behind": series_newest[issue] - newest,
-                "usable": self.newest_usable(patch, time) > 0,
-                **{name: self._records[it].to_numpy()[rows] for name, it in columns.items()},
-            }
+        records = Columns.of(self._records, "noaa", "LAT_FWT", "LON_FWT").rows(rows)
+        return Columns(
+            issue=issue,
+            nrt=patch % 2,
+            harp=patch // 2,
+            time=newest,
+            behind=series_newest[issue] - newest,
+            usable=self.newest_usable(patch, time) > 0,
+            noaa=records["noaa"],
+            latitude=records["LAT_FWT"].astype(np.float64),
+            longitude=records["LON_FWT"].astype(np.float64),
         )
 
     def newest_usable(self, patches: Ints, times: Ints) -> Ints:
@@ -99,6 +112,11 @@ class SharpIndex:
         """Shaped (samples, keywords, steps), each ending at its patch's newest usable record."""
         slots = _slots(self.newest_usable(patches, times))[:, None] + np.arange(1 - steps, 1)
         rows = self._revisions.rows(compound(patches[:, None], slots), times[:, None])
-        values = self._records[list(keywords)].to_numpy(np.float32)
-        values = np.where(self._usable[:, None], values, np.nan)
+        values = np.stack([self._keyword(it) for it in keywords], axis=1)
         return take(values, rows).transpose(0, 2, 1)
+
+    def _keyword(self, name: str) -> Floats:
+        if name not in self._keywords:
+            values = self._records[name].to_numpy(np.float32)
+            self._keywords[name] = np.where(self._usable, values, np.nan)
+        return self._keywords[name]

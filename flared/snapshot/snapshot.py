@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from flared.domain.arrays import Floats, Ints, Mask
+from flared.domain.columns import Columns
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import SAMPLE_COLUMNS
 from flared.domain.history import History
-from flared.domain.magnetograms import Frames, ImageNeed
+from flared.domain.magnetograms import MAX_IMAGE_AGE, Frames, ImageNeed
 from flared.domain.sharp import CADENCE, KEYWORDS
 from flared.domain.times import MINUTE, format_duration
 from flared.snapshot import lookback
@@ -53,13 +54,16 @@ class Snapshot:
         ``harp`` is 0 for a region without a SHARP patch, and ``noaa`` is empty for a patch without
         a number.
         """
-        found = self._found[0].assign(issued_at=self._region_times, scope="region")
-        return found[list(SAMPLE_COLUMNS)].round(1)
+        found = self._found[0]
+        place = {it: found[it].round(1) for it in ("latitude", "longitude")}
+        scope = np.full(found.size, "region", object)
+        found = found.assign(issued_at=self._region_times, scope=scope, **place)
+        return Columns({it: found[it] for it in SAMPLE_COLUMNS}).frame()
 
     @cached_property
     def region_issues(self) -> Ints:
         """For each region, the index of its issue time."""
-        return self._found[0]["issue"].to_numpy()
+        return self._found[0]["issue"]
 
     def has_sharp(self) -> Mask:
         """For each issue time, whether SHARP data were arriving."""
@@ -104,8 +108,10 @@ class Snapshot:
         patches = self._patches
         for region in self.riskiest(need).tolist():
             issued_at = int(self._region_times[region])
-            oldest = issued_at - lookback.MAX_IMAGE_AGE - need.frames * need.cadence
-            yield region, self._sharp.usable_times(patches[region], issued_at, oldest, need.cadence)
+            oldest = issued_at - MAX_IMAGE_AGE - need.frames * need.cadence
+            times = self._sharp.usable_times(patches[region], issued_at, oldest, need.cadence)
+            if times and need.is_recent(times[0], issued_at):
+                yield region, times
 
     def sequences(self, need: ImageNeed) -> Iterator[tuple[int, Frames]]:
         """For each of the riskiest regions with a recent image, its index and its frames."""
@@ -129,14 +135,14 @@ class Snapshot:
         ``age`` is the time since the peak, and ``noaa`` is 0 for a flare without a region.
         """
         _check_reach("flares", max_age, lookback.MAX_FLARE_AGE)
-        return self._flares.recent(self.issue_times, max_age)
+        return self._flares.recent(self.issue_times, max_age).frame()
 
     def region_flares(self, max_age: int) -> pd.DataFrame:
         """As ``flares``, for each region: ``sample`` is the region's index."""
         _check_reach("flares", max_age, lookback.MAX_FLARE_AGE)
         region, noaa = self._members
         flares = self._flares.recent(self._region_times[region], max_age, noaa)
-        return flares.assign(sample=region[flares["sample"]])
+        return flares.assign(sample=region[flares["sample"]]).frame()
 
     def flare_coverage(self, ages: ArrayLike) -> Floats:
         """Shaped (issue times, ages): for how many of the last ``age`` seconds flares are known."""
@@ -156,7 +162,7 @@ class Snapshot:
         ``hale``.
         """
         _check_reach("region summaries", max_age, lookback.MAX_SUMMARY_AGE)
-        return self._summaries.recent(self.issue_times, max_age)
+        return self._summaries.recent(self.issue_times, max_age).frame()
 
     def region_summaries(self, earlier: int = 0) -> pd.DataFrame:
         """As ``summaries``: the newest entry for each of a region's numbers.
@@ -166,7 +172,7 @@ class Snapshot:
         _check_reach("region summaries", earlier + MAX_CURRENT_AGE, lookback.MAX_SUMMARY_AGE)
         region, noaa = self._members
         entries = self._summaries.last(noaa, self._region_times[region] - earlier, MAX_CURRENT_AGE)
-        return entries.assign(sample=region).dropna(subset="age")
+        return entries.assign(sample=region).rows(~np.isnan(entries["age"])).frame()
 
     @cached_property
     def _sharp(self) -> SharpIndex:
@@ -185,12 +191,12 @@ class Snapshot:
         return SummaryIndex(self._history.regions)
 
     @cached_property
-    def _found(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _found(self) -> tuple[Columns, Columns]:
         return find_regions(self.issue_times, self._sharp, self._flares, self._summaries)
 
     @property
     def _members(self) -> tuple[Ints, Ints]:
-        return self._found[1]["region"].to_numpy(), self._found[1]["noaa"].to_numpy()
+        return self._found[1]["region"], self._found[1]["noaa"]
 
     @property
     def _region_times(self) -> Ints:
@@ -198,7 +204,7 @@ class Snapshot:
 
     @property
     def _patches(self) -> Ints:
-        return patch_ids(self._found[0]["nrt"].to_numpy(), self._found[0]["harp"].to_numpy())
+        return patch_ids(self._found[0]["nrt"], self._found[0]["harp"])
 
 
 def _check_reach(what: str, asked: int, limit: int) -> None:

@@ -27,13 +27,16 @@ class ForecastStore:
         with self._database.writing() as connection:
             connection.execute("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?)", record)
 
-    def latest(self, since: int, until: int, schedule: Schedule = "cycle") -> list[Forecasts]:
+    def latest(
+        self, since: int, until: int, schedule: Schedule = "cycle", model: str | None = None
+    ) -> list[Forecasts]:
         """Each model's newest forecast issued from ``since`` to ``until``."""
         with self._database.reading() as connection:
             found = connection.execute(
                 """SELECT model, version, packed, max(issued_at) FROM forecasts
-                WHERE schedule = ? AND issued_at BETWEEN ? AND ? GROUP BY model""",
-                (schedule, since, until),
+                WHERE schedule = ? AND issued_at BETWEEN ? AND ? AND model = coalesce(?, model)
+                GROUP BY model""",
+                (schedule, since, until, model),
             ).fetchall()
         return [_unpack(model, version, packed) for model, version, packed, _ in found]
 
@@ -70,7 +73,7 @@ def _pack(forecasts: Forecasts) -> bytes:
     document = {
         "classes": list(map(str, forecasts.targets.classes)),
         "windows": list(map(str, forecasts.targets.windows)),
-        "samples": forecasts.samples.to_dict("list"),
+        "samples": {name: it.tolist() for name, it in forecasts.samples.items()},
         "probability": forecasts.probability.ravel().tolist(),
     }
     return zlib.compress(json.dumps(document, separators=(",", ":")).encode())

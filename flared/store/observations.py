@@ -3,12 +3,15 @@
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from flared.domain.arrivals import assumed_arrival
 from flared.domain.flare_identity import identify
 from flared.domain.history import History
+from flared.domain.sharp import LORENTZ_KEYWORDS
 from flared.domain.tables import (
     COVERAGE_GRACE,
     FLARE_REGIONS,
@@ -51,9 +54,10 @@ class Receipt:
 class ObservationStore:
     """Writes are idempotent, and never change what was known at an earlier time."""
 
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(self, database: Database, clock: Clock, images: Path | None = None) -> None:
         self._database = database
         self._clock = clock
+        self._images = images
 
     def receive(self, records: Records) -> Receipt:
         """Store records that have just been fetched."""
@@ -62,6 +66,8 @@ class ObservationStore:
             now = self._arrival(connection)
             timely = rows[rows["time"] <= now + table.lead].assign(received_at=now)
             distinct = _distinct(connection, table, timely, list(table.key))
+            if table is SHARP and len(distinct):
+                distinct = _with_held_lorentz(connection, distinct, now)
             stored = revisions.add_received(connection, table, distinct, replace=True)
         return Receipt(stored, len(timely) - stored, len(rows) - len(timely))
 
@@ -162,8 +168,8 @@ class ObservationStore:
                 WHERE "end" >= ? ORDER BY start, received_at""",
                 (since - COVERAGE_GRACE,),
             ).fetchall()
-        dtypes = {"start": "int64", "end": "int64", "min_flux": "float64", "received_at": "int64"}
-        return pd.DataFrame(found, columns=list(dtypes)).astype(dtypes)
+        dtypes = [("start", "i8"), ("end", "i8"), ("min_flux", "f8"), ("received_at", "i8")]
+        return pd.DataFrame(np.array(found, dtypes))
 
     def patch_numbers(self, since: int, until: int) -> pd.DataFrame:
         """Each list of NOAA numbers that a patch held, ``since`` and ``until`` when."""
@@ -202,7 +208,8 @@ class ObservationStore:
                 table.name: self.read(table, first - LOOKBACK[table], last + table.lead, last)
                 for table in (FLUX, SHARP, FLARES, FLARE_REGIONS, REGIONS)
             }
-            return History(**frames, coverage=self.coverage(first - LOOKBACK[FLARES]))
+            coverage = self.coverage(first - LOOKBACK[FLARES])
+            return History(**frames, coverage=coverage, images=self._images)
 
     def _has_record_after(self, table: Table, time: int, until: int) -> bool:
         return (self.newest(table, until) or 0) > time + table.lead
@@ -214,6 +221,19 @@ class ObservationStore:
 
 def _sealed(connection: sqlite3.Connection) -> int:
     return connection.execute("SELECT issued_at FROM seal").fetchone()[0]
+
+
+def _with_held_lorentz(
+    connection: sqlite3.Connection, rows: pd.DataFrame, now: int
+) -> pd.DataFrame:
+    """No feed has these parameters, so a record that comes again must not wipe them."""
+    key, names = list(SHARP.key), list(LORENTZ_KEYWORDS)
+    first, last = int(rows["time"].min()), int(rows["time"].max())
+    held = revisions.select(connection, SHARP, first, last, now)
+    held = held.dropna(subset=names, how="all").drop_duplicates(key, keep="last")
+    if held.empty:
+        return rows
+    return rows.set_index(key).fillna(held.set_index(key)[names]).reset_index()
 
 
 def _distinct(

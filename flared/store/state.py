@@ -8,6 +8,7 @@ from flared.store.alerts import AlertStore
 from flared.store.database import Database
 from flared.store.folder import hand_over
 from flared.store.forecasts import ForecastStore
+from flared.store.images import ImageStore
 from flared.store.observations import ObservationStore
 from flared.store.outbox import Outbox
 from flared.store.verification import VerificationStore
@@ -21,7 +22,8 @@ class State:
         self.clock = clock
         self.database = Database(folder)
         hand_over(folder)
-        self.observations = ObservationStore(self.database, clock)
+        self.images = ImageStore(folder / "images")
+        self.observations = ObservationStore(self.database, clock, self.images.folder)
         self.forecasts = ForecastStore(self.database)
         self.alerts = AlertStore(self.database, clock)
         self.outbox = Outbox(self.database)

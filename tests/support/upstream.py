@@ -58,7 +58,10 @@ class FakeUpstream(Upstream):
         if faults:
             faults[-1](self, request)
         else:
-            super().handle(request)
+            self.reply(request)
+
+    def reply(self, request):
+        super().handle(request)
 
     def clear(self):
         """End every fault, and drop the connections that are hanging or dripping."""

@@ -1,13 +1,13 @@
 """What the model knows of each region. A feature is named ``topic.detail``; unknown is NaN."""
 
 import numpy as np
-import pandas as pd
 
 from flared.domain.arrays import Floats
+from flared.domain.columns import Columns
+from flared.domain.positions import DEGREES_PER_SECOND
 from flared.domain.times import DAY, HOUR
 from flared.models.consensus.activity import WEEK, Exposure, Features, by_age, fading, log_rate
 from flared.snapshot.snapshot import Snapshot
-from flared.snapshot.summaries import DEGREES_PER_SECOND
 
 _TIMESCALES = {"6h": 6 * HOUR, "1d": DAY, "4d": 4 * DAY}
 
@@ -32,9 +32,10 @@ _PENUMBRA = {"x": 0, "r": 1, "s": 1.5, "a": 2, "h": 2.5, "k": 4}
 _COMPACTNESS: dict[str, float] = {"x": 0, "o": 1, "i": 2, "c": 3}
 
 
-def region_features(snapshot: Snapshot, exposure: Exposure) -> Features:
+def region_features(snapshot: Snapshot, exposure: Exposure, recent: Columns) -> Features:
+    """``recent`` holds the disk's flares of the last week."""
     features = {**_field(snapshot), **_spots(snapshot), **_position(snapshot)}
-    return features | _flaring(snapshot, exposure, features)
+    return features | _flaring(snapshot, exposure, recent, features)
 
 
 def _mean(values: Floats) -> Floats:
@@ -63,7 +64,7 @@ def _field(snapshot: Snapshot) -> Features:
     return features
 
 
-def _per_region(entries: pd.DataFrame, values: Floats, count: int, combine: np.ufunc) -> Floats:
+def _per_region(entries: Columns, values: Floats, count: int, combine: np.ufunc) -> Floats:
     """Combines the values of a region's spot groups; NaN for a region that has none."""
     combined = np.full(count, np.nan)
     present, first = np.unique(entries["sample"], return_index=True)
@@ -72,11 +73,11 @@ def _per_region(entries: pd.DataFrame, values: Floats, count: int, combine: np.u
 
 
 def _spots(snapshot: Snapshot) -> Features:
-    count, today = len(snapshot.regions), snapshot.region_summaries()
-    yesterday = snapshot.region_summaries(earlier=DAY)
+    count, today = len(snapshot.regions), Columns.of(snapshot.region_summaries())
+    yesterday = Columns.of(snapshot.region_summaries(earlier=DAY), "sample", "area", "spots")
 
-    def log_total(entries: pd.DataFrame, column: str, floor: float) -> Floats:
-        return np.log(_per_region(entries, entries[column].to_numpy(), count, np.add) + floor)
+    def log_total(entries: Columns, column: str, floor: float) -> Floats:
+        return np.log(_per_region(entries, entries[column], count, np.add) + floor)
 
     def highest(values: list[float]) -> Floats:
         return _per_region(today, np.array(values, float), count, np.fmax)
@@ -103,7 +104,7 @@ def _spots(snapshot: Snapshot) -> Features:
 def _position(snapshot: Snapshot) -> Features:
     longitude = snapshot.regions["longitude"].to_numpy()
     features = {"position.foreshortening": np.minimum(np.abs(longitude) / 90, 1) ** 2}
-    features["position.latitude"] = snapshot.regions["latitude"].abs().to_numpy()
+    features["position.latitude"] = np.abs(snapshot.regions["latitude"].to_numpy())
     features["position.east_limb"] = np.clip((-50 - longitude) / 30, 0, 1)
     for days in (0.5, 1.5, 2.5, 5):
         then = longitude + days * DAY * DEGREES_PER_SECOND
@@ -111,11 +112,11 @@ def _position(snapshot: Snapshot) -> Features:
     return features
 
 
-def _flaring(snapshot: Snapshot, exposure: Exposure, known: Features) -> Features:
+def _flaring(snapshot: Snapshot, exposure: Exposure, flares: Columns, known: Features) -> Features:
     count, issues = len(snapshot.issue_times), snapshot.region_issues
-    flares = snapshot.flares(WEEK)
-    own = by_age(snapshot.region_flares(WEEK), len(issues), "small", "c", "c5", "m", "power")
-    nobodys = by_age(flares[flares["noaa"] == 0], count, "c", "power")
+    own_flares = Columns.of(snapshot.region_flares(WEEK), "sample", "age", "flux")
+    own = by_age(own_flares, len(issues), "small", "c", "c5", "m", "power")
+    nobodys = by_age(flares.rows(flares["noaa"] == 0), count, "c", "power")
     share = _share_of_unnumbered(snapshot, own["c"] @ fading(2 * DAY), known)
     likely_power = own["power"] + share[:, None] * nobodys["power"][issues]
     lacks_small = snapshot.flare_list_floor()[issues] > 1e-6

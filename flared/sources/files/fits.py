@@ -1,13 +1,12 @@
 """Magnetograms in FITS files, with their keywords as JSOC exports them or without any."""
 
-import io
 import math
 import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from flared.domain.magnetograms import (
     Frame,
     Segment,
 )
+from flared.domain.positions import Position
 from flared.domain.tai import tai_to_utc
 from flared.domain.times import format_time, parse_time
 
@@ -28,20 +28,24 @@ from flared.domain.times import format_time, parse_time
 MAX_PIXELS = 20_000_000
 MAX_BYTES = 8 * MAX_PIXELS
 
-Position = tuple[float, float]
+FITS_SUFFIX = re.compile(r"\.(fits?|fts)(\.gz|\.fz)?$", re.IGNORECASE)
 
 _FIELD_UNITS = ("", "g", "gauss", "mx/cm^2", "mx/cm2")
 _NOT_FIELDS = re.compile(r"(B[rpt]_err|continuum|Dopplergram)$", re.IGNORECASE)
 _JSOC_NAME = re.compile(r"(?:\.(?P<harp>\d+))?\.(?P<time>\d{8}_\d{6})_TAI")
 
 
-def read_image(content: bytes, name: str) -> tuple[Floats, dict[str, Any]]:
+class OtherSegmentError(DataError):
+    """A file is one of a SHARP's segments, but not one that flared reads."""
+
+
+def read_image(file: BinaryIO, name: str) -> tuple[Floats, dict[str, Any]]:
     """The values and keywords of a file's image."""
     from astropy.io import fits
 
     try:
         # JSOC's headers break the standard in ways that do not matter.
-        with warnings.catch_warnings(action="ignore"), fits.open(io.BytesIO(content)) as parts:
+        with warnings.catch_warnings(action="ignore"), fits.open(file) as parts:
             image = next((it for it in parts if it.is_image and len(it.shape) == 2), None)
             if image is None:
                 raise DataError(f"{name} holds no image; it may have been cut short")
@@ -62,9 +66,9 @@ def read_image(content: bytes, name: str) -> tuple[Floats, dict[str, Any]]:
 
 def named_segment(path: Path) -> Segment | None:
     """The segment that a file's name gives, as JSOC's do. No keyword says which it is."""
-    stem = re.sub(r"\.(fits?|fts)(\.gz|\.fz)?$", "", path.name, flags=re.IGNORECASE)
+    stem = FITS_SUFFIX.sub("", path.name)
     if other := _NOT_FIELDS.search(stem):
-        raise DataError(f"{path} is the {other[0]} segment, not a magnetic field or a mask")
+        raise OtherSegmentError(f"{path} is the {other[0]} segment, not a magnetic field or a mask")
     return next((it for it in SEGMENTS if re.search(f"(?i)(^|[^a-z]){it}$", stem)), None)
 
 
@@ -72,17 +76,10 @@ def read_fits(path: Path, segment: Segment | None = None, centre: Position | Non
     """A frame of one segment: by default the one in the file's name, else the line of sight.
 
     A file without keywords is taken for a SHARP in equal-area pixels. Of the whole disk, the
-    region at ``centre``, a latitude and a longitude, is cut out.
+    region at ``centre`` is cut out.
     """
     segment = segment or named_segment(path) or LINE_OF_SIGHT
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise DataError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_BYTES:
-        raise DataError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
-    values, header = read_image(content, str(path))
+    values, header = _read(path)
     if (unit := str(header.get("BUNIT", ""))).strip().lower() not in _FIELD_UNITS:
         raise DataError(f"{path} is in {unit!r}; a magnetogram is in gauss")
     frame = _described(header, path.name)
@@ -93,10 +90,15 @@ def read_fits(path: Path, segment: Segment | None = None, centre: Position | Non
 
     from flared.sources.files.projection import equal_area
 
-    values, size, (latitude, longitude) = equal_area(values, header, centre, str(path))
+    middle = (centre.latitude, centre.longitude_at(frame.time)) if centre else None
+    values, size, (latitude, longitude) = equal_area(values, header, middle, str(path))
     return replace(
         frame, segments={segment: values}, pixel_size=size, latitude=latitude, longitude=longitude
     )
+
+
+def fits_time(path: Path) -> int | None:
+    return _described(_read(path)[1], path.name).time
 
 
 def joined(parts: Sequence[Frame]) -> Frame:
@@ -113,6 +115,16 @@ def joined(parts: Sequence[Frame]) -> Frame:
             raise DataError(f"the files are of different {what}: {', '.join(sorted(found))}")
     best_known = max(parts, key=lambda it: (math.isfinite(it.longitude), bool(it.time)))
     return replace(best_known, segments=segments)
+
+
+def _read(path: Path) -> tuple[Floats, dict[str, Any]]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise DataError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
+        with path.open("rb") as file:
+            return read_image(file, str(path))
+    except OSError as error:
+        raise DataError(f"cannot read {path}: {error.strerror}") from error
 
 
 def _described(header: dict[str, Any], name: str) -> Frame:

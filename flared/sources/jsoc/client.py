@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import SimpleNamespace
+from typing import Any
 
 import pandas as pd
 
@@ -53,9 +54,16 @@ class JsocClient:
 
     def keywords(self, records: str, names: Sequence[str]) -> pd.DataFrame:
         """The keywords of a record set, as text: drms's own conversion loses hexadecimal cells."""
+        return self._query(records, key=list(names))
+
+    def segments(self, records: str, names: Sequence[str]) -> pd.DataFrame:
+        """``T_REC``, and the path of each segment's file."""
+        return pd.concat(self._query(records, key=["T_REC"], seg=list(names)), axis=1)
+
+    def _query(self, records: str, **columns: list[str]) -> Any:
         address = shown(self._server.url_jsoc_info)
         try:
-            return self._client.query(records, key=list(names), convert_numeric=False)
+            return self._client.query(records, **columns, convert_numeric=False)
         except (DataError, drms.DrmsError) as error:
             reason = " ".join(str(error)[:300].split())
             raise FeedError(f"{address}: {reason}", retry_after(error)) from error

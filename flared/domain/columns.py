@@ -1,0 +1,46 @@
+"""A table as plain arrays.
+
+Any step on a data frame costs a good part of a millisecond, however few its rows, and a live cycle
+takes hundreds of steps on a few dozen rows. So frames are kept for what plugins see.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from flared.domain.arrays import Ints, Mask
+
+
+class Columns(dict[str, np.ndarray]):
+    @classmethod
+    def of(cls, frame: pd.DataFrame, *names: str) -> Self:
+        """The named columns, or all."""
+        return cls({name: frame[name].to_numpy() for name in names or frame.columns})
+
+    @classmethod
+    def joined(cls, parts: Iterable[Mapping[str, np.ndarray]], *names: str) -> Self:
+        """The named columns of one part after another."""
+        parts = list(parts)
+        return cls({name: np.concatenate([it[name] for it in parts]) for name in names})
+
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.values())))
+
+    def rows(self, rows: Ints | Mask) -> "Columns":
+        return Columns({name: column[rows] for name, column in self.items()})
+
+    def assign(self, **columns: np.ndarray) -> "Columns":
+        return Columns(self, **columns)
+
+    def frame(self) -> pd.DataFrame:
+        # Left to itself, pandas would search each column of objects for text to convert.
+        return pd.DataFrame(
+            {
+                name: pd.Series(it, dtype=object, copy=False) if it.dtype == object else it
+                for name, it in self.items()
+            },
+            copy=False,
+        )
