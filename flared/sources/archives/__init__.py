@@ -1,0 +1,1 @@
+"""History from NOAA's and JSOC's public archives."""
