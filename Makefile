@@ -5,7 +5,7 @@ DEV_TOOLS := .venv/.dev-tools
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 ARCHIVE ?= ../shared/data/archive
 
-.PHONY: run demo test endurance lint models skill
+.PHONY: run demo test test-slow test-gpu test-wheel bench endurance lint models skill
 
 run: $(INSTALLED)
 	$(BIN)/flared --config config.yaml run
@@ -14,7 +14,20 @@ demo: $(INSTALLED)
 	$(BIN)/flared --config config.yaml demo
 
 test: $(DEV_TOOLS)
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
+
+test-slow: $(DEV_TOOLS)
+	$(BIN)/pytest --numprocesses 2 -m slow
+
+test-gpu: $(DEV_TOOLS)
+	REQUIRE_GPU=1 $(BIN)/pytest tests/gpu
+
+test-wheel: $(DEV_TOOLS)
+	$(BIN)/pytest tests/installed/check.py
+
+# As in: make bench BENCH="vstat --device cuda"
+bench: $(DEV_TOOLS)
+	$(BIN)/python -m benchmarks --archive $(ARCHIVE) $(BENCH)
 
 # As root, ENDURANCE=--tmpfs fills a real file system.
 endurance: $(DEV_TOOLS)

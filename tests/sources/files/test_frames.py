@@ -15,6 +15,7 @@ from flared.domain.positions import Position
 from flared.domain.times import format_time, parse_time
 from flared.sources.files.fits import read_fits, read_image
 from flared.sources.files.frames import file_sequences
+from flared.train.images.sets import PATCH_VIEW
 from tests.support.images import HARP_377, HARP_2491, MAGNETOGRAMS, fits_path
 
 pytestmark = pytest.mark.usefixtures("real_data")
