@@ -87,12 +87,12 @@ class Daemon:
 
 
 @contextmanager
-def running_daemon(config, *, env=None, command=("run",)):
+def running_daemon(config, *, env=None, command=("run",), program=(sys.executable, "-m", "flared")):
     """Start flared with a configuration file. It is killed on leaving, if it is still running."""
     log_path = config.with_name(f"flared-{time.monotonic_ns()}.log")
     with log_path.open("w") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "flared", "--config", str(config), *command],
+            [*program, "--config", str(config), *command],
             env={**os.environ, **(env or {})},
             stdout=log,
             stderr=log,
