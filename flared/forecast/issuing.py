@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from flared.domain.columns import Columns
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import Answers, Forecasts, Prediction
 from flared.domain.targets import Targets
@@ -19,15 +20,15 @@ def issue(name: str, model: Model, snapshot: Snapshot, targets: Targets) -> Fore
     """Run a model and check its answers. Samples that it wholly declines are left out."""
     disk, regions = checked_answers(model, snapshot, targets)
     described = [_described(snapshot.disks, disk), _described(snapshot.regions, regions)]
-    samples = pd.concat(described, ignore_index=True)
+    samples = Columns.joined(described, *described[0])
     probability = np.concatenate([disk.probability, regions.probability])
-    order = np.argsort(samples["issued_at"].to_numpy(), kind="stable")
+    order = np.argsort(samples["issued_at"], kind="stable")
     order = order[~np.isnan(probability[order]).all(axis=(1, 2))]
     return Forecasts(
         name,
         model.card.version,
         targets,
-        samples.iloc[order].reset_index(drop=True),
+        samples.rows(order).frame(),
         probability[order].round(_DECIMALS),
     )
 
@@ -72,8 +73,7 @@ def _checked(answers: Answers | None, shape: tuple[int, int, int]) -> Answers:
     return Answers(probability, basis, drivers)
 
 
-def _described(samples: pd.DataFrame, answers: Answers) -> pd.DataFrame:
-    return samples.assign(
-        basis=pd.Series(answers.basis, samples.index, object),
-        drivers=pd.Series(answers.drivers, samples.index, object),
+def _described(samples: pd.DataFrame, answers: Answers) -> Columns:
+    return Columns.of(samples).assign(
+        basis=np.array(answers.basis, object), drivers=np.fromiter(answers.drivers or (), object)
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from flared.domain.columns import Columns
 from flared.domain.tables import Table
 
 _LATER = "received_at > ?1 AND time >= ?2 AND NOT assumed"
@@ -62,18 +63,16 @@ def select(
         WHERE time BETWEEN ? AND ? AND received_at <= ?
         ORDER BY {", ".join(table.key)}, received_at""",
         (since, until, received_by),
-    ).fetchall()
+    )
     dtypes = {"received_at": "int64", "assumed": "bool", **table.dtypes}
+    dtypes["packed"] = f"V{4 * len(table.packed)}"
     names = ["received_at", "assumed", *_fields(table)]
-    cells = np.array(found, object).reshape(len(found), len(names))
-    columns: dict[str, Any] = {}
-    for name, column in zip(names, cells.T, strict=True):
-        if name == "packed":
-            values = np.frombuffer(b"".join(column), "<f4").reshape(-1, len(table.packed))
-            columns.update(zip(table.packed, values.T, strict=True))
-        else:
-            columns[name] = pd.Series(column.astype(dtypes[name]), dtype=dtypes[name])
-    return pd.DataFrame(columns)
+    rows = np.fromiter(found, [(it, dtypes[it]) for it in names])
+    columns = Columns({it: rows[it].copy() for it in names})
+    if table.packed:
+        values = columns.pop("packed").view("<f4").reshape(-1, len(table.packed))
+        columns.update(zip(table.packed, values.T, strict=True))
+    return columns.frame()
 
 
 def _add(connection: sqlite3.Connection, statement: str, table: Table, rows: pd.DataFrame) -> int:

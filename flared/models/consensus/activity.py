@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from flared.domain.arrays import Floats, Mask
+from flared.domain.columns import Columns
 from flared.domain.times import DAY, HOUR, MINUTE
 from flared.snapshot.snapshot import Snapshot
 
@@ -35,6 +35,10 @@ WEEK = 7 * DAY
 LISTED = 1.42e-6
 
 
+def younger(flares: Columns, age: int) -> Columns:
+    return flares.rows(flares["age"] < age)
+
+
 def fading(timescale: float, max_age: float = WEEK) -> Floats:
     return np.exp(-_AGES / timescale) * (max_age > _AGES)
 
@@ -43,21 +47,20 @@ def between(youngest: float, oldest: float) -> Floats:
     return ((youngest < _AGES) & (oldest > _AGES)).astype(float)
 
 
-def _sizes(flares: pd.DataFrame) -> Floats:
+def _sizes(flares: Columns) -> Floats:
     """Each flare's flux in units of a C1, capped so that no single one dominates; 0 if small."""
-    flux = flares["flux"].to_numpy()
+    flux = flares["flux"]
     return np.minimum(flux, 3e-4) / 1e-6 * (flux >= LISTED)
 
 
-def _lengths(flares: pd.DataFrame) -> Floats:
+def _lengths(flares: Columns) -> Floats:
     """Each flare's duration in units of a typical one."""
-    return flares["duration"].fillna(15 * MINUTE).to_numpy().clip(2 * MINUTE, 2 * HOUR) / (
-        15 * MINUTE
-    )
+    typical = 15 * MINUTE
+    return np.nan_to_num(flares["duration"], nan=typical).clip(2 * MINUTE, 2 * HOUR) / typical
 
 
 # Ways to weigh a flare.
-_MEASURES: dict[str, Callable[[pd.DataFrame], ArrayLike]] = {
+_MEASURES: dict[str, Callable[[Columns], ArrayLike]] = {
     "small": lambda flares: flares["flux"] < LISTED,
     "c": lambda flares: flares["flux"] >= LISTED,
     "c5": lambda flares: flares["flux"] >= 5e-6,
@@ -68,13 +71,13 @@ _MEASURES: dict[str, Callable[[pd.DataFrame], ArrayLike]] = {
 }
 
 
-def by_age(flares: pd.DataFrame, count: int, *measures: str) -> dict[str, Floats]:
+def by_age(flares: Columns, count: int, *measures: str) -> dict[str, Floats]:
     """For each measure, its sums shaped (samples, age bins)."""
     bins = len(_AGES)
-    cell = flares["sample"].to_numpy() * bins + _BIN_OF_HALF_HOUR[flares["age"] // (HOUR // 2)]
+    cell = flares["sample"] * bins + _BIN_OF_HALF_HOUR[flares["age"] // (HOUR // 2)]
     weights = {name: np.asarray(_MEASURES[name](flares), float) for name in measures}
     return {
-        name: np.bincount(cell, it, count * bins).reshape(count, bins).astype(float)
+        name: np.bincount(cell, it, count * bins).reshape(count, bins).astype(float, copy=False)
         for name, it in weights.items()
     }
 

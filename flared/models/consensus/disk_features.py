@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Floats, Ints, Mask
+from flared.domain.columns import Columns
 from flared.domain.targets import Targets
 from flared.domain.times import DAY, HOUR
 from flared.models.consensus.activity import (
@@ -15,9 +16,10 @@ from flared.models.consensus.activity import (
     by_age,
     fading,
     log_rate,
+    younger,
 )
 from flared.models.consensus.rates import expected_flares
-from flared.snapshot.indexes import compound, take
+from flared.snapshot.indexes import compound, last_of_each, take
 from flared.snapshot.snapshot import Snapshot
 
 _RECENT = {"4h": 4 * HOUR, "12h": 12 * HOUR, "36h": 36 * HOUR, "4d": 4 * DAY}
@@ -29,9 +31,9 @@ _PAST = {
 _REGION_TARGETS = Targets.of(["C1", "M1", "X1"], ["0h-24h", "48h-72h"])
 
 
-def disk_features(snapshot: Snapshot, exposure: Exposure) -> Features:
-    flares = snapshot.flares(MAX_AGE)
-    recent = flares[flares["age"] < WEEK]
+def disk_features(snapshot: Snapshot, exposure: Exposure, recent: Columns) -> Features:
+    """``recent`` holds the flares of the last week."""
+    flares = Columns.of(snapshot.flares(MAX_AGE), "sample", "age", "flux")
     past = by_age(flares, len(snapshot.issue_times), "c", "m")
     return {
         **_flaring(snapshot, recent, exposure),
@@ -63,10 +65,10 @@ def region_totals(parameters: Floats, issues: Ints, numbered: Mask, known: Mask)
     return features
 
 
-def _flaring(snapshot: Snapshot, flares: pd.DataFrame, exposure: Exposure) -> Features:
+def _flaring(snapshot: Snapshot, flares: Columns, exposure: Exposure) -> Features:
     count = len(snapshot.issue_times)
     sums = by_age(flares, count, "c", "c5", "m", "power", "fluence", "magnitude")
-    sums["unnumbered"] = by_age(flares[flares["noaa"] == 0], count, "power")["power"]
+    sums["unnumbered"] = by_age(flares.rows(flares["noaa"] == 0), count, "power")["power"]
     magnitude = sums.pop("magnitude")
     features: Features = {}
     for name, timescale in _RECENT.items():
@@ -79,12 +81,15 @@ def _flaring(snapshot: Snapshot, flares: pd.DataFrame, exposure: Exposure) -> Fe
     return features
 
 
-def _by_place(snapshot: Snapshot, flares: pd.DataFrame, exposure: Exposure) -> Features:
+def _by_place(snapshot: Snapshot, flares: Columns, exposure: Exposure) -> Features:
     """Recent flaring by where its regions are now: rotated off, staying, or coming into view."""
-    groups = snapshot.summaries(2 * WEEK).sort_values("age").drop_duplicates(["sample", "noaa"])
-    places = pd.Index(compound(groups["sample"], groups["noaa"]))
-    group = places.get_indexer(pd.Index(compound(flares["sample"], flares["noaa"])))
-    longitude = take(groups["longitude"].to_numpy(), group)
+    entries = Columns.of(snapshot.summaries(2 * WEEK), "sample", "noaa", "age", "longitude")
+    places = compound(entries["sample"], entries["noaa"])
+    newest = last_of_each(places, -entries["age"])
+    group = pd.Index(places[newest]).get_indexer(
+        pd.Index(compound(flares["sample"], flares["noaa"]))
+    )
+    longitude = take(entries["longitude"][newest], group)
     kernel = fading(1.5 * DAY)
     days = np.where(snapshot.has_summary(), exposure.days(kernel), np.nan)
     zones = {
@@ -94,19 +99,20 @@ def _by_place(snapshot: Snapshot, flares: pd.DataFrame, exposure: Exposure) -> F
     }
     return {
         f"rotation.{name}": log_rate(
-            by_age(flares.loc[np.asarray(zone)], len(days), "power")["power"], kernel, days
+            by_age(flares.rows(zone), len(days), "power")["power"], kernel, days
         )
         for name, zone in zones.items()
     }
 
 
-def _background(snapshot: Snapshot, flares: pd.DataFrame, exposure: Exposure) -> Features:
+def _background(snapshot: Snapshot, flares: Columns, exposure: Exposure) -> Features:
     """No flare is listed below the X-ray background, so the smallest one stands in for it."""
     lacks_small = snapshot.flare_list_floor() > 1e-6
     features = {}
     for name, age in {"1d": DAY, "3d": 3 * DAY}.items():
-        smallest = flares[flares["age"] < age].groupby("sample")["flux"].min()
-        level = smallest.reindex(range(len(lacks_small)), fill_value=0).to_numpy(float)
+        listed, smallest = younger(flares, age), np.full(len(lacks_small), np.nan)
+        np.fmin.at(smallest, listed["sample"], listed["flux"])
+        level = np.nan_to_num(smallest)
         unknown = lacks_small | np.isnan(exposure.days(between(0, age)))
         features[f"background.{name}"] = np.where(unknown, np.nan, np.log(level.clip(1e-7, 5e-6)))
     return features

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from flared.domain.arrays import Floats, Ints, Mask
+from flared.domain.columns import Columns
 from flared.domain.forecasts import (
     CLIMATOLOGY,
     HISTORY,
@@ -41,15 +42,16 @@ class Evidence:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
-        exposure = Exposure(snapshot)
+        exposure, recent = Exposure(snapshot), Columns.of(snapshot.flares(WEEK))
+        has_sharp = snapshot.has_sharp()
         return cls(
-            region_features(snapshot, exposure),
-            disk_features(snapshot, exposure),
+            region_features(snapshot, exposure, recent),
+            disk_features(snapshot, exposure, recent),
             snapshot.region_issues,
-            (snapshot.regions["noaa"] != "").to_numpy(bool),
-            snapshot.has_sharp(),
+            snapshot.regions["noaa"].to_numpy() != "",
+            has_sharp,
             exposure.is_current,
-            snapshot.has_sharp() | (exposure.is_current & _flares_show_regions(snapshot)),
+            has_sharp | (exposure.is_current & _flares_show_regions(snapshot, recent)),
         )
 
     def disk_with(self, region_rates: Floats) -> Features:
@@ -94,10 +96,9 @@ class Consensus:
         )
 
 
-def _flares_show_regions(snapshot: Snapshot) -> Mask:
+def _flares_show_regions(snapshot: Snapshot, recent: Columns) -> Mask:
     """Without SHARP data or summaries, regions are known only if flares are getting numbers."""
-    flares, count = snapshot.flares(WEEK), len(snapshot.issue_times)
-    flares = flares[flares["flux"] >= LISTED]
+    flares, count = recent.rows(recent["flux"] >= LISTED), len(snapshot.issue_times)
     numbered = np.bincount(flares["sample"], flares["noaa"] > 0, count)
     return snapshot.has_summary() | (4 * numbered >= np.bincount(flares["sample"], minlength=count))
 
