@@ -47,8 +47,13 @@ def along(axis: int, matrix: Array, values: Array) -> Array:
     """``matrix`` applied to every line of ``values`` along an axis, counted from the end."""
     xp = array_namespace(values)
     shape = list(values.shape)
-    length, shape[axis] = shape[axis], matrix.shape[0]
+    length, shape[axis] = shape[axis], matrix.shape[-2]
     if axis == -1:
         return xp.reshape(xp.reshape(values, (-1, length)) @ matrix.mT, tuple(shape))
     lines = xp.reshape(values, (*shape[:axis], length, -1))
     return xp.reshape(matrix @ lines, tuple(shape))
+
+
+def dot(first: Array, second: Array) -> float:
+    xp = array_namespace(first)
+    return float(xp.reshape(first, (-1,)) @ xp.reshape(second, (-1,)))

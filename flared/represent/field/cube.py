@@ -19,10 +19,14 @@ class Cube:
         b: In gauss, shaped (3, nz, ny, nx). The components are x (west), y (north) and z (up).
             Layer 0 is the photosphere, row 0 is south and column 0 is east.
         cell_size: In megametres.
+        steps: How many the search took on the finest grid. The file does not keep it, nor ``warm``.
+        warm: Whether the search started from a previous cube.
     """
 
     b: Floats
     cell_size: float
+    steps: int = 0
+    warm: bool = False
 
     @property
     def height(self) -> float:
