@@ -29,5 +29,10 @@ it lacks something else. With ``bench.quick`` it should take a second or two: th
 """
 
 ROWS = [
+    "cycle",
+    "ss",
     "vstat",
+    "svm",
+    "rocket",
+    "graphs",
 ]

@@ -1,0 +1,1 @@
+"""What the rows that run all of flared share, and their baselines."""
