@@ -16,6 +16,7 @@ from flared.cli.compare import compare
 from flared.cli.demo import demo
 from flared.cli.doctor import doctor
 from flared.cli.evaluate import evaluate
+from flared.cli.files import files
 from flared.cli.forecast import forecast
 from flared.cli.import_ import import_
 from flared.cli.openmetrics import openmetrics
@@ -54,6 +55,7 @@ app.command()(recipes)
 app.command()(predict)
 app.add_typer(plugins, name="plugins")
 app.command()(verify)
+app.command()(files)
 app.command()(doctor)
 app.command()(backup)
 app.command()(restore)
