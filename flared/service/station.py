@@ -12,6 +12,7 @@ from flared.domain.tables import FLUX, SHARP
 from flared.domain.times import HOUR
 from flared.forecast.cycle import Cycle, Forecaster
 from flared.plugin.registry import Registry
+from flared.service.arrivals import Arrivals, Inputs
 from flared.service.current import current_forecasts
 from flared.service.imagery import Imagery, Needs
 from flared.service.memory import release_free_memory
@@ -23,8 +24,6 @@ from flared.store.retention import prune
 from flared.store.state import State
 
 log = logging.getLogger(__name__)
-
-_FIRST_POLLS_SECONDS = 5
 
 
 class Station:
@@ -45,10 +44,7 @@ class Station:
         self._own_pollers = pollers(settings, registry, state, registry.added("sources"))
         self._imagery = Imagery(settings.sources.jsoc, state)
         self._cycle = threading.Lock()
-        self._feeds = threading.Condition()
-        self._unpolled = {it.name for it in self.pollers}
-        self._missed_by_forecast: set[str] = set()
-        self._outdated = False
+        self._arrivals = Arrivals(self.pollers, state.clock)
         self._issued_at: int | None = None
 
     @property
@@ -72,7 +68,7 @@ class Station:
             self.alerter.stop()
             if forecaster is not self.forecaster:
                 self.forecaster.close()
-                self._outdated = True
+                self._arrivals.call_for_a_cycle = True
             self.settings, self.alerter, self.forecaster = settings, alerter, forecaster
             alerter.start()
 
@@ -100,20 +96,18 @@ class Station:
     def poll(self, poller: Poller) -> None:
         if poller.poll() and poller.table is SHARP:
             self._imagery.is_behind = True
-        with self._feeds:
-            self._unpolled.discard(poller.name)
-            if poller.name in self._missed_by_forecast and not self._is_stale(poller):
-                self._outdated = True
-            self._feeds.notify_all()
+        self._arrivals.note_poll(poller)
         if poller.table is FLUX:
             self.alerter.on_flux()
 
     def forecast(self, *, wait_for_shadows: bool = True) -> None:
         release_free_memory()
         with self._cycle:
-            cycle = self._issue_official()
+            inputs = self._arrivals.take(self.pollers)
+            cycle = self._issue_official(inputs)
             try:
-                self.alerter.on_forecast(cycle.official, cycle.card, cycle.stand_in)
+                if not inputs.are_arriving:
+                    self.alerter.on_forecast(cycle.official, cycle.card, cycle.stand_in)
             finally:
                 self.forecaster.start_shadows(cycle)
         if wait_for_shadows:
@@ -124,7 +118,7 @@ class Station:
         # An issue time is a whole second, and holds one forecast.
         now, images_at = int(self.state.clock()), self._imagery.first_whole_at
         has_images = self._issued_at is not None and self._issued_at < images_at <= now
-        return (self._outdated or has_images) and now != self._issued_at
+        return (self._arrivals.call_for_a_cycle or has_images) and now != self._issued_at
 
     def fetch_images(self) -> None:
         self._imagery.fetch(Needs.of(self.forecaster.cards.values()))
@@ -136,16 +130,12 @@ class Station:
         if deleted := prune(self.state, self.settings.retention):
             log.info("deleted %d records that had outlived their retention", deleted)
 
-    def _issue_official(self) -> Cycle:
-        is_first = self._issued_at is None
-        with self._feeds:
-            if is_first:
-                self._feeds.wait_for(lambda: not self._unpolled, _FIRST_POLLS_SECONDS)
-            stale = [it.name for it in self.pollers if self._is_stale(it)]
-            self._missed_by_forecast, self._outdated = {*stale, *self._unpolled}, False
-        cycle = self.forecaster.issue_official()
+    def _issue_official(self, inputs: Inputs) -> Cycle:
+        is_first, cycle = self._issued_at is None, self.forecaster.issue_official()
         self._issued_at = cycle.issued_at
-        log.info("%s%s", headline(cycle.official), f"; stale: {', '.join(stale)}" if stale else "")
+        stale = f"; stale: {', '.join(inputs.stale)}" * bool(inputs.stale)
+        waiting = "; warnings wait for the feeds" * inputs.are_arriving
+        log.info("%s%s%s", headline(cycle.official), stale, waiting)
         if (
             is_first
             and not self.simulated
@@ -153,6 +143,3 @@ class Station:
         ):
             log.warning(NO_FEED_ADVICE)
         return cycle
-
-    def _is_stale(self, poller: Poller) -> bool:
-        return poller.health.is_stale(self.state.clock())

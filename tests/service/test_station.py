@@ -84,6 +84,53 @@ def test_a_new_issue_waits_for_a_second_of_its_own(make_station, registry, feed,
     assert station.is_outdated()
 
 
+@pytest.fixture
+def two_feeds(make_station, registry, clock, monkeypatch):
+    """A station that has not polled yet, its feeds, and the cycles that warnings were moved by."""
+    monkeypatch.setattr("flared.service.arrivals._FIRST_POLLS_SECONDS", 0)
+
+    class Second(Feed):
+        @hookimpl
+        def register_sources(self, register):
+            register("second", lambda context: self)
+
+    registry.add(second := Second(clock))
+    station, judged = make_station(registry), []
+    monkeypatch.setattr(station.alerter, "on_forecast", lambda *cycle: judged.append(clock.now))
+    return station, second, judged
+
+
+@pytest.mark.parametrize("comes", [True, False])
+def test_warnings_wait_until_every_feed_has_had_its_first_poll(two_feeds, clock, comes):
+    station, second, judged = two_feeds
+    station.poll(station.pollers[0])
+    station.forecast()
+    assert (judged, bool(station.current_forecasts())) == ([], True)
+    second.up, clock.now = comes, clock.now + 30
+    station.poll(station.pollers[1])
+    assert station.is_outdated()
+    station.forecast()
+    assert judged == [clock.now]
+
+
+def test_after_an_outage_the_first_feed_back_moves_no_warning_before_the_next_cycle(
+    two_feeds, feed, clock
+):
+    def cycle_after(seconds):
+        clock.now += seconds
+        for poller in station.pollers:
+            station.poll(poller)
+        station.forecast()
+        return clock.now in judged
+
+    station, second, judged = two_feeds
+    feed.up = second.up = False
+    assert cycle_after(0)
+    feed.up = True
+    assert not cycle_after(MINUTE)
+    assert cycle_after(12 * MINUTE)
+
+
 def test_a_failing_shadow_is_down_and_costs_nothing_else(make_station, registry, state):
     @hookimpl
     def register_models(register):
@@ -124,5 +171,5 @@ def test_retention_is_a_job_only_when_it_is_set(make_station, registry):
     def names(**settings):
         return [it.name for it in make_station(registry, **settings).jobs()]
 
-    assert names() == ["feed", "forecast", "verify"]
-    assert names(retention={"alerts": "90d"}) == ["feed", "forecast", "verify", "retention"]
+    assert names() == ["feed", "forecast", "images", "verify"]
+    assert names(retention={"alerts": "90d"}) == [*names(), "retention"]
