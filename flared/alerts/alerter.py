@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from flared.alerts.courier import Courier
 from flared.alerts.flux_watch import look_for_flares
-from flared.alerts.policy import Policy
-from flared.alerts.promotion import overlaid
+from flared.alerts.promotion import to_judge
 from flared.alerts.routes import build_routes
 from flared.alerts.warnings import step
 from flared.config.settings import Settings
@@ -50,15 +49,10 @@ class Alerter:
         self, official: Forecasts, card: ModelCard, stand_in: Issued | None = None
     ) -> None:
         """Call after every cycle. ``stand_in`` decides the levels that ``official`` leaves open."""
-        policy = Policy.of(card, self._settings, official.model)
-        outlooks = list(official.outlooks())
+        outlooks, policy = to_judge(Issued(official, card), stand_in, self._settings)
         if outlooks and self._state.observations.is_past(outlooks[0].issued_at):
             log.warning("the clock is behind the stored flux, so warnings stand; set the clock")
             return
-        if stand_in:
-            outlooks = overlaid(outlooks, policy, stand_in.forecasts.outlooks())
-            spare = Policy.of(stand_in.card, self._settings, stand_in.forecasts.model)
-            policy = replace(spare, promoted=policy)
         with self._state.database.writing():
             episodes = (it.episode for it in self._state.alerts.open_episodes())
             warnings = [it for it in episodes if isinstance(it, WarningEpisode)]

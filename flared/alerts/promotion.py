@@ -4,8 +4,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from flared.alerts.policy import Policy
-from flared.domain.forecasts import CLIMATOLOGY, Outlook
+from flared.config.alerts import AlertSettings
+from flared.domain.forecasts import CLIMATOLOGY, Issued, Outlook
 from flared.domain.targets import NEXT_DAY
+
+
+def to_judge(
+    official: Issued, stand_in: Issued | None, settings: AlertSettings
+) -> tuple[list[Outlook], Policy]:
+    """The outlooks that decide the warnings, in order of issue time, and the policy for them."""
+    policy = Policy.of(official.card, settings, official.forecasts.model)
+    if not stand_in:
+        return list(official.forecasts.outlooks()), policy
+    outlooks = overlaid(official.forecasts.outlooks(), policy, stand_in.forecasts.outlooks())
+    spare = Policy.of(stand_in.card, settings, stand_in.forecasts.model)
+    return sorted(outlooks, key=lambda it: it.issued_at), replace(spare, promoted=policy)
 
 
 def overlaid(own: Iterable[Outlook], policy: Policy, spare: Iterable[Outlook]) -> list[Outlook]:
@@ -34,4 +47,4 @@ def overlaid(own: Iterable[Outlook], policy: Policy, spare: Iterable[Outlook]) -
 
 
 def _key(outlook: Outlook) -> object:
-    return outlook.scope, outlook.nrt, outlook.harp, outlook.noaa
+    return outlook.issued_at, outlook.scope, outlook.nrt, outlook.harp, outlook.noaa

@@ -3,16 +3,14 @@
 import hashlib
 import json
 import logging
-import os
-import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from flared.config.alerts import SinkSettings
+from flared.config.secrets import filled
 from flared.domain.alerts import Alert
 from flared.domain.errors import ConfigError
 from flared.plugin.registry import Registry
@@ -94,7 +92,7 @@ def build_routes(sinks: tuple[SinkSettings, ...], registry: Registry) -> list[Ro
 def _route(settings: SinkSettings, registry: Registry) -> Route:
     factory = registry.factory("sinks", settings.type)
     secrets: list[str] = []
-    options = {key: _filled(value, key, secrets) for key, value in settings.options.items()}
+    options = {key: filled(value, key, secrets) for key, value in settings.options.items()}
     try:
         sink = factory(options)
     except ConfigError as error:
@@ -109,38 +107,6 @@ def _name(settings: SinkSettings) -> str:
     # Taken before secrets are filled in, so that a queue survives a change of password.
     written = json.dumps(settings.options, sort_keys=True, default=str)
     return settings.name or f"{settings.type}-{hashlib.sha256(written.encode()).hexdigest()[:6]}"
-
-
-def _filled(value: Any, key: str, secrets: list[str]) -> Any:
-    """An option with each ``${NAME}`` replaced. All of its text is added to ``secrets``."""
-    if isinstance(value, dict):
-        return {name: _filled(it, f"{key}.{name}", secrets) for name, it in value.items()}
-    if isinstance(value, list):
-        return [_filled(it, key, secrets) for it in value]
-    if not isinstance(value, str):
-        return value
-
-    def fill(reference: re.Match[str]) -> str:
-        secrets.append(_secret(reference[1], key))
-        return secrets[-1]
-
-    filled = re.sub(r"\$\{(\w[\w.-]*)\}", fill, value)
-    secrets.append(filled)
-    return filled
-
-
-def _secret(name: str, key: str) -> str:
-    secret = os.environ.get(name)
-    if (folder := os.environ.get("CREDENTIALS_DIRECTORY")) and Path(folder, name).is_file():
-        try:
-            secret = Path(folder, name).read_text("utf-8").strip()
-        except (OSError, UnicodeError):
-            raise ConfigError(f"{key}: cannot read the credential {name} as text") from None
-    if not secret:
-        raise ConfigError(
-            f"{key}: {name} is not set; export it, or add LoadCredential={name}:FILE to the unit"
-        )
-    return secret
 
 
 def _redacted(text: str, secrets: list[str]) -> str:

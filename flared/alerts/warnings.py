@@ -127,7 +127,8 @@ def _clear(episode: WarningEpisode, outlooks: Sequence[Outlook], policy: Policy)
         if level not in policy.levels(episode.scope):
             episode = replace(episode, raised=rest)
             alerts.append(texts.withdrawn(episode, level, policy.stamp(raised_at)))
-        elif fit:
+        # Each level means "or stronger", so none is lifted under one that stands.
+        elif fit and level == episode.levels[-1]:
             outlook = max(outlooks, key=lambda it: it.probabilities[level, NEXT_DAY])
             if all(
                 it.probabilities[level, NEXT_DAY] < policy.threshold(it, level) * policy.clear_below

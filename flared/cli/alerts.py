@@ -6,11 +6,14 @@ from typing import Annotated
 
 import typer
 
+from flared.cli.options import duration_option, issue_times, time_option
 from flared.cli.shell import Invocation
 from flared.domain.errors import ConfigError
 from flared.domain.times import format_time
 
 alerts = typer.Typer(rich_markup_mode=None)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print what webhooks get.")]
 
 
 @alerts.callback(invoke_without_command=True)
@@ -20,9 +23,9 @@ def history(
     only_open: Annotated[
         bool, typer.Option("--open", help="The latest message of each alert that stands.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print what webhooks get.")] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """List alerts, oldest first, and check the sinks."""
+    """List alerts, oldest first; replay past warnings; check the sinks."""
     if context.invoked_subcommand:
         return
     store = Invocation.of(context).state.alerts
@@ -34,6 +37,43 @@ def history(
         typer.echo("{time}  {kind}  {class}  {state:<8}  {summary}".format_map(message))
     if not messages:
         typer.echo("No alert stands." if only_open else "No alerts yet.")
+
+
+@alerts.command()
+def replay(
+    context: typer.Context,
+    first: Annotated[int, time_option("--from", "The first issue time, in UTC.")],
+    last: Annotated[int, time_option("--to", "The last issue time.")],
+    every: Annotated[int, duration_option("--every", "Between forecasts.")] = "1h",  # type: ignore[assignment]
+    name: Annotated[
+        str | None,
+        typer.Option("--model", metavar="MODEL", help="As if this were the official model."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the warnings that would have been issued, beside the flares. It sends nothing."""
+    from flared.cli.caveats import state_caveats
+    from flared.cli.progress import shown_progress
+    from flared.config.settings import BUILT_IN_OFFICIAL
+    from flared.evaluate.periods import Period
+    from flared.evaluate.timeline import replayed_warnings, summary, timeline
+    from flared.forecast.lineup import chosen_models
+    from flared.verify.outcomes import Outcomes
+
+    times, invocation = issue_times(first, last, every), Invocation.of(context)
+    settings, store = invocation.settings, invocation.state.observations
+    names = list(dict.fromkeys([name or settings.forecast.official, BUILT_IN_OFFICIAL]))
+    models = chosen_models(names, settings, invocation.registry)
+    with shown_progress() as progress:
+        spells = replayed_warnings(store, models, settings.alerts, times, every, progress)
+    if as_json:
+        typer.echo(json.dumps([it.as_json() for it in spells.alerts], indent=2))
+    else:
+        period = Period(first, int(times[-1]) + every)
+        outcomes = Outcomes(store, period.start, period.end)
+        lines = list(timeline(spells, outcomes, period)) or ["No warning, and no strong flare."]
+        typer.echo("\n".join([*lines, "", *summary(spells, outcomes, period)]))
+    state_caveats(store, models, first, last)
 
 
 @alerts.command()

@@ -14,7 +14,6 @@ from flared.cli.options import (
     time_option,
 )
 from flared.cli.shell import Invocation
-from flared.domain.times import format_time
 
 
 def replay(
@@ -28,6 +27,7 @@ def replay(
     windows: Windows = None,
 ) -> None:
     """Write what would have been issued at past times. It changes nothing, and sends no alert."""
+    from flared.cli.caveats import state_caveats
     from flared.cli.progress import shown_progress
     from flared.domain.targets import Targets
     from flared.domain.times import DAY
@@ -44,18 +44,4 @@ def replay(
     with shown_progress() as progress:
         count = write_csv(replay(store, models, times, targets, progress, unasked), output)
     typer.echo(f"Wrote {count:,} rows for {len(times):,} issue times to {output}.", err=True)
-
-    if not (store.coverage(first)["start"] <= last).any():
-        typer.echo(
-            "The store has no complete flare list for this period: "
-            "import flares.parquet and flare_coverage.csv.",
-            err=True,
-        )
-    for name, model in models.items():
-        if (seen := model.card.trained_on) and model.card.has_seen(first, last + 1):
-            start, end = (format_time(it)[:10] for it in seen)
-            typer.echo(
-                f"{name} was trained on {start} to {end}, "
-                "so these rows are no test of its skill: see flared evaluate.",
-                err=True,
-            )
+    state_caveats(store, models, first, last)

@@ -1,37 +1,17 @@
 """What is put to the test: recipes, which are refitted for each fold, and finished models."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-import numpy as np
-
-from flared.domain.arrays import Ints
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import Scope
 from flared.domain.targets import FlareClass
+from flared.evaluate.periods import Fold
 from flared.models.folder import ModelFolder
 from flared.models.loading import serve
 from flared.plugin.models import Model
 from flared.train.recipe import ClassifierRecipe, Recipe
-from flared.train.training import GAP, alert_thresholds, trainer_for
+from flared.train.training import alert_thresholds, trainer_for
 from flared.train.workshop import Workshop
-
-
-@dataclass(frozen=True)
-class Fold:
-    """A test period, and the start of the training period that ends a gap before it."""
-
-    start: int
-    end: int
-    training_start: int = 0
-
-    @property
-    def training(self) -> tuple[int, int]:
-        return self.training_start, self.start - GAP
-
-    def in_training(self, times: Ints) -> np.ndarray:
-        start, end = self.training
-        return (start <= times) & (times < end)
 
 
 class Contenders:

@@ -1,6 +1,6 @@
 """Running the chosen tests over every period."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -10,7 +10,7 @@ from flared.evaluate.contenders import Contenders
 from flared.evaluate.disk import against_swpc, in_live_conditions
 from flared.evaluate.periods import covered_periods
 from flared.evaluate.regions import by_partition
-from flared.evaluate.results import Key, score_table
+from flared.evaluate.results import REFERENCES, Key, score_table
 from flared.evaluate.trials import Trial
 from flared.evaluate.warnings import warning_table
 from flared.plugin.models import Model
@@ -54,4 +54,15 @@ def evaluate(
             trials.update(in_live_conditions(contenders, workshop, period))
         if "warnings" in tests:
             warnings.append(warning_table(contenders, workshop, period))
-    return Evaluation(trials, score_table(trials), pd.concat(warnings), sorted(contenders.notes))
+    notes = sorted({*contenders.notes, *_omissions(trials, tests)})
+    return Evaluation(trials, score_table(trials), pd.concat(warnings), notes)
+
+
+def _omissions(trials: Mapping[Key, Trial], tests: Collection[str]) -> Iterator[str]:
+    """Why a table, or a model's column in one, is missing."""
+    for test in set(tests) & {"regions", "pairs"} - {it.test for it in trials}:
+        yield f"The {test} test needs 12-minute SHARP records from March 2012 on, and found none."
+    for test in {it.test for it in trials}:
+        answers = pd.concat([it.forecasts for key, it in trials.items() if key.test == test])
+        for name in set(answers.columns[answers.isna().all()]) - set(REFERENCES):
+            yield f"{name} answers nothing that the {test} test asks."

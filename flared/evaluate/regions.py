@@ -33,12 +33,15 @@ def by_partition(
         return
     sparse = covered_times(store, FIRST_TESTED, period.end, 23 * HOUR, DELAYS[SHARP])
     earlier = Run(store, {}, sparse, TARGETS, whole_windows)
+    sampled = earlier.samples["issued_at"].to_numpy()
+    if not (folds := [it for it in folds if Period(it.start, it.end).holds(sampled).any()]):
+        return
     trials = defaultdict(list)
     advance = workshop.progress(f"Testing regions{', in pairs' * pairs}", len(folds))
     for part, fold in enumerate(folds):
         times = covered_times(store, fold.start, fold.end, HOUR, DELAYS[SHARP])
         run = Run(store, contenders.models(fold) | BASELINES, times, TARGETS, whole_windows)
-        labels = earlier.labels[fold.in_training(earlier.samples["issued_at"].to_numpy()), :, 0]
+        labels = earlier.labels[fold.in_training(sampled), :, 0]
         for i, base_rate in enumerate(pd.DataFrame(labels).mean()):
             trials[f"≥{TARGETS.classes[i]}"].append(run.trial((i, 0), base_rate, part))
         advance(1)

@@ -14,7 +14,8 @@ from flared.verify.scores import Estimate, Resampling, all_scores
 
 SWPC = "SWPC"
 SWPC_RECALIBRATED = "SWPC recalibrated"
-BASELINES: dict[str, Model] = {"120-day rate": TrailingRate(), "persistence": Persistence()}
+# No plugin can have a name with a space, so none is taken for a baseline.
+BASELINES: dict[str, Model] = {"120-day rate": TrailingRate(), "1-day persistence": Persistence()}
 REFERENCES = (SWPC, SWPC_RECALIBRATED, *BASELINES)
 
 

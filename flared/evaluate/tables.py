@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from flared.config.settings import BUILT_IN_OFFICIAL
 from flared.evaluate.evaluation import Evaluation
 
 _TITLES = {
@@ -44,7 +45,7 @@ class Table:
 
 
 def summary_tables(evaluation: Evaluation) -> Iterator[Table]:
-    """Brier skill, the paired leads, the regions' TSS, live conditions and warnings."""
+    """Brier skill, the paired leads, the regions' TSS, live conditions, warnings, verdicts."""
     scores = evaluation.scores
     own, leads = scores[scores["against"] == ""], scores[scores["against"] != ""]
     for test, title in _TITLES.items():
@@ -66,6 +67,25 @@ def summary_tables(evaluation: Evaluation) -> Iterator[Table]:
     if len(evaluation.warnings):
         yield Table(
             "Forecast warnings", evaluation.warnings.round(2).round({"median_lead_hours": 0})
+        )
+    yield from _verdicts(leads)
+
+
+def _verdicts(leads: pd.DataFrame) -> Iterator[Table]:
+    """For each other model and test, on how many targets its lead over consensus excludes zero."""
+    rows = leads[
+        (leads["against"] == BUILT_IN_OFFICIAL)
+        & (leads["score"] == "bss")
+        & leads["test"].isin(_TITLES)
+    ]
+    if len(rows):
+        beats, trails = rows["low"] > 0, rows["high"] < 0
+        counts = rows[["model", "test"]].assign(
+            beats=beats, trails=trails, undecided=~(beats | trails)
+        )
+        yield Table(
+            f"Against {BUILT_IN_OFFICIAL}: the number of targets, by paired Brier skill",
+            counts.groupby(["model", "test"], as_index=False).sum(),
         )
 
 

@@ -31,7 +31,8 @@ def bulletin(
     if regions := [it for it in outlooks if it.scope == "region"]:
         yield from _regions(regions, targets)
     yield from _shadows(shadows, targets)
-    yield from _feeds(feeds, issued_at)
+    if feeds:
+        yield from _feeds(feeds, issued_at)
 
 
 def _disk(disk: Outlook, targets: Targets) -> Iterator[RenderableType]:

@@ -56,6 +56,14 @@ def test_each_level_fires_once_in_an_episode(desk):
     assert desk.days(1, disk()) == ["resolved X1"]
 
 
+def test_no_level_is_lifted_under_a_higher_one(desk):
+    desk.cycle(disk(m=0.4))
+    desk.cycle(disk(m=0.4, x=0.3), after=2 * HOUR)
+    assert desk.cycle(disk(m=0.1), after=23 * HOUR) == []
+    assert desk.days(1, disk(m=0.14, x=0.11)) == []
+    assert desk.days(1, disk()) == ["resolved X1"]
+
+
 def test_solar_maximum_is_one_message(desk):
     assert desk.days(60, disk(c=0.99), region(1, c=0.99)) == ["firing C1"]
 

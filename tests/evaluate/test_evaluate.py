@@ -50,7 +50,7 @@ def test_swpcs_score_equals_one_worked_out_from_the_archive_alone(report, storm_
         SWPC,
         "SWPC recalibrated",
         "120-day rate",
-        "persistence",
+        "1-day persistence",
     }
 
 
@@ -82,7 +82,7 @@ def made_up(name):
         {"issued_at": np.arange(1500) * DAY, "outcome": outcome, "threshold": 0.25, "part": 0}
     )
     nearly = (truth + random.normal(0, 0.002, 1500)).clip(0, 1)
-    forecasts = pd.DataFrame({name: truth, SWPC: nearly, "persistence": np.roll(outcome, 1)})
+    forecasts = pd.DataFrame({name: truth, SWPC: nearly, "1-day persistence": np.roll(outcome, 1)})
     trials = {
         Key("disk", "then", "M, day 1"): Trial(
             samples, forecasts, pd.DataFrame(columns=["time", "noaa"])
