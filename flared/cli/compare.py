@@ -57,7 +57,7 @@ def compare(
                 "change a recipe for images with --set"
             )
         variants = recipe_options.variants(names, changes, variations, seed)
-        typer.echo(compare_on_images(shell, variants, sources, start, end, output))
+        typer.echo(compare_on_images(shell, variants, sources, start, end, output, jobs))
         typer.echo(f"The tables, scores and plots are in {output}.", err=True)
         return
     if changes or variations:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from flared.domain.errors import ConfigError, DataError
 from flared.domain.targets import NEXT_DAY
 from flared.models.folder import ModelFolder
 from flared.plugin.models import ModelContext
-from flared.plugin.runtime import Runtime
+from flared.plugin.runtime import CPU, Runtime
 from flared.train.images.sets import ImageSet
 from flared.train.images.studio import Studio, Variant
 from flared.train.recipe import ImageRecipe
@@ -34,7 +35,10 @@ class _Method(NamedTuple):
     compare: str
 
 
-_METHODS: dict[str, _Method] = {}
+_METHODS: dict[str, _Method] = {
+    "cnn": _Method("flared.train.cnn.trainer:train", "flared.compare.cnn.sweep:compare"),
+    "llm": _Method("flared.train.llm.training:train", "flared.compare.llm:compare"),
+}
 
 
 def train_on_images(
@@ -56,9 +60,11 @@ def compare_on_images(
     start: int | None,
     end: int | None,
     output: Path,
+    jobs: int | None,
 ) -> str:
+    compare = resolve_name(_METHODS[variants[0].recipe.method].compare)
     with _open_studio(shell, sources, start, end, output) as studio:
-        return resolve_name(_METHODS[variants[0].recipe.method].compare)(variants, studio, output)
+        return compare(variants, replace(studio, jobs=jobs or studio.jobs), output)
 
 
 @contextmanager
@@ -77,5 +83,7 @@ def _open_studio(
         raise DataError(f"{sources[0]} has no labelled sample in the period")
     create_folder(output / WORK)
     context = ModelContext(shell.registry, Runtime(shell.settings.device))
+    # Processes would only crowd each other on a GPU.
+    jobs = -1 if context.runtime.provider == CPU else 1
     with shown_progress() as progress:
-        yield Studio(images, context, output / WORK, progress)
+        yield Studio(images, context, output / WORK, progress, jobs)

@@ -25,8 +25,12 @@ METHODS = {
     "classifier": Method(
         "flared.models.manifest:ClassifierManifest", "flared.models.classifier:Classifier"
     ),
+    "cnn": Method("flared.models.cnn.manifest:CnnManifest", "flared.models.cnn.model:Cnn"),
     "consensus": Method(
         "flared.models.manifest:ConsensusManifest", "flared.models.consensus.model:Consensus"
+    ),
+    "llm": Method(
+        "flared.models.llm.manifest:LlmManifest", "flared.models.llm.assembly:from_folder"
     ),
 }
 

@@ -22,7 +22,9 @@ _BUILT_IN = Path(__file__).parent / "recipes"
 _COMBINATIONS = _BUILT_IN / "combinations.yaml"
 _SCHEMAS = {
     "classifier": "flared.train.recipe:ClassifierRecipe",
+    "cnn": "flared.train.cnn.recipe:CnnRecipe",
     "consensus": "flared.train.recipe:ConsensusRecipe",
+    "llm": "flared.train.llm.recipe:LlmRecipe",
 }
 
 

@@ -12,12 +12,16 @@ from flared.train.recipe import ImageRecipe
 
 @dataclass(frozen=True)
 class Studio:
-    """``work`` is a folder that outlasts the run, for checkpoints and other work to resume from."""
+    """``work`` is a folder that outlasts the run, for checkpoints and other work to resume from.
+
+    ``jobs`` counts the processes for work that can be shared out, as joblib does.
+    """
 
     images: ImageSet
     context: ModelContext
     work: Path
     progress: Progress = silent
+    jobs: int = 1
 
 
 class Variant(NamedTuple):

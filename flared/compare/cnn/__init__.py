@@ -1,0 +1,1 @@
+"""CNNs side by side, by architecture and by height."""

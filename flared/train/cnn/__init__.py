@@ -1,0 +1,1 @@
+"""Training the CNNs. Only this needs torch."""

@@ -1,0 +1,75 @@
+"""The layers of a set of images. Each sample is extrapolated once, for every level."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from flared.domain.errors import DataError
+from flared.domain.magnetograms import Frame, ImageNeed
+from flared.models.cnn.cubes import Cubes
+from flared.models.cnn.manifest import LEVELS, MEGAMETRES_PER_LEVEL, Input
+from flared.models.cnn.pictures import Layer, layer_of, level_of
+from flared.represent.field.cube import Cube
+from flared.train.cnn.files import save_arrays
+from flared.train.images.sets import ImageSet
+from flared.train.images.studio import Studio
+
+
+class Layers:
+    """``unusable`` holds, by region and time, why each sample that was left out gave no layer."""
+
+    def __init__(self, wanted: Input, studio: Studio) -> None:
+        self.unusable: dict[tuple[int, int], str] = {}
+        self._wanted = wanted
+        # A simulated region may have a real one's number.
+        work = studio.work / ("simulated" if studio.images.simulated else "observed")
+        self._folder = work / "layers"
+        self._cubes = Cubes(wanted.extrapolation, studio.context.runtime.device, work / "cubes")
+
+    def of(self, images: ImageSet) -> Iterator[tuple[int, Frame, Layer]]:
+        """For each usable sample, its row, its frame and its layer."""
+        need = ImageNeed(self._wanted.segments)
+        samples = zip(images.samples["region"], images.samples["time"], strict=True)
+        for row, sample in enumerate(samples):
+            if sample in self.unusable:
+                continue
+            [frame] = images.sequence(row, need) or [None]
+            try:
+                if not frame:
+                    raise DataError(f"not all of {', '.join(need.segments)} were collected")
+                layer = layer_of(frame, self._wanted, self._above)
+            except DataError as error:
+                self.unusable[sample] = str(error)
+            else:
+                yield row, frame, layer
+
+    def extrapolate(self, images: ImageSet, studio: Studio) -> None:
+        """Regions side by side, and each one's frames in turn, each starting from the last."""
+        advance = studio.progress("Extrapolating", len(images))
+        regions = (replace(images, samples=it) for _, it in images.samples.groupby("region"))
+        parallel = Parallel(studio.jobs, return_as="generator_unordered")
+        for done in parallel(map(delayed(self._extrapolate_region), regions)):
+            advance(done)
+
+    def _extrapolate_region(self, images: ImageSet) -> int:
+        for _ in self.of(images):
+            pass
+        return len(images)
+
+    def _above(self, frame: Frame, level: int) -> Layer:
+        path = self._folder / self._cubes.name(frame)
+        if not path.exists():
+            _save_levels(self._cubes.of(frame), path)
+        with np.load(path) as file:
+            if str(level) not in file:
+                raise DataError(f"the cube does not reach level {level}")
+            return Layer(file[str(level)], float(file["pixel_size"]))
+
+
+def _save_levels(cube: Cube, path: Path) -> None:
+    levels = [it for it in range(1, LEVELS) if it * MEGAMETRES_PER_LEVEL <= cube.height]
+    arrays = {str(it): level_of(cube, it).values for it in levels}
+    save_arrays(arrays | {"pixel_size": np.array(cube.cell_size)}, path)

@@ -1,0 +1,3 @@
+description: AlexNet on the vertical field 7.3 Mm up
+method: cnn
+architecture: alexnet

@@ -1,0 +1,8 @@
+description: A small CNN on the line-of-sight field
+method: cnn
+architecture: small
+class: C1
+max_longitude: 60
+input: {field: line-of-sight, size: 64}
+augmentation: {polarity: true}
+split: {validation_from: 2026-03-01, test_from: 2026-03-20}
