@@ -5,10 +5,12 @@ takes hundreds of steps on a few dozen rows. So frames are kept for what plugins
 """
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from flared.domain.arrays import Ints, Mask
 
@@ -17,7 +19,7 @@ class Columns(dict[str, np.ndarray]):
     @classmethod
     def of(cls, frame: pd.DataFrame, *names: str) -> Self:
         """The named columns, or all."""
-        return cls({name: frame[name].to_numpy() for name in names or frame.columns})
+        return cls({name: frame[name].to_numpy() for name in names or frame.columns.tolist()})
 
     @classmethod
     def joined(cls, parts: Iterable[Mapping[str, np.ndarray]], *names: str) -> Self:
@@ -36,11 +38,11 @@ class Columns(dict[str, np.ndarray]):
         return Columns(self, **columns)
 
     def frame(self) -> pd.DataFrame:
-        # Left to itself, pandas would search each column of objects for text to convert.
-        return pd.DataFrame(
-            {
-                name: pd.Series(it, dtype=object, copy=False) if it.dtype == object else it
-                for name, it in self.items()
-            },
-            copy=False,
-        )
+        # The usual constructor takes ten times as long, and searches objects for text to convert.
+        blocks = [(it[None], np.array([place])) for place, it in enumerate(self.values())]
+        return create_dataframe_from_blocks(blocks, pd.RangeIndex(self.size), _header(*self).view())
+
+
+@lru_cache(maxsize=64)
+def _header(*names: str) -> pd.Index:
+    return pd.Index(names)

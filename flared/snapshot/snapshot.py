@@ -43,9 +43,14 @@ class Snapshot:
     @cached_property
     def disks(self) -> pd.DataFrame:
         """One sample for each issue time, with the same columns as ``regions``."""
-        whole = {"scope": "disk", "nrt": 0, "harp": 0, "noaa": ""}
-        nowhere = {"latitude": np.nan, "longitude": np.nan}
-        return pd.DataFrame({"issued_at": self.issue_times, **whole, **nowhere})
+        count = len(self.issue_times)
+        return Columns(
+            issued_at=self.issue_times.copy(),
+            scope=np.full(count, "disk", object),
+            **{it: np.zeros(count, np.int64) for it in ("nrt", "harp")},
+            noaa=np.full(count, "", object),
+            **{it: np.full(count, np.nan) for it in ("latitude", "longitude")},
+        ).frame()
 
     @cached_property
     def regions(self) -> pd.DataFrame:
@@ -58,7 +63,7 @@ class Snapshot:
         place = {it: found[it].round(1) for it in ("latitude", "longitude")}
         scope = np.full(found.size, "region", object)
         found = found.assign(issued_at=self._region_times, scope=scope, **place)
-        return Columns({it: found[it] for it in SAMPLE_COLUMNS}).frame()
+        return Columns({it: found[it].copy() for it in SAMPLE_COLUMNS}).frame()
 
     @cached_property
     def region_issues(self) -> Ints:

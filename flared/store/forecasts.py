@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from flared.domain.columns import Columns
 from flared.domain.forecasts import Forecasts
 from flared.domain.targets import Targets
 from flared.store.database import Database
@@ -73,7 +74,7 @@ def _pack(forecasts: Forecasts) -> bytes:
     document = {
         "classes": list(map(str, forecasts.targets.classes)),
         "windows": list(map(str, forecasts.targets.windows)),
-        "samples": {name: it.tolist() for name, it in forecasts.samples.items()},
+        "samples": {name: it.tolist() for name, it in Columns.of(forecasts.samples).items()},
         "probability": forecasts.probability.ravel().tolist(),
     }
     return zlib.compress(json.dumps(document, separators=(",", ":")).encode())
