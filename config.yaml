@@ -31,6 +31,9 @@ sources:
   archives:
     # One address in place of all of NOAA's archive hosts.
     mirror: null
+    timeout: 120s
+    # Whether the daemon fills its own gaps from the archives, and its first months of flares.
+    catch_up: true
 
 forecast:
   every: 12m
@@ -45,6 +48,7 @@ forecast:
 models:
   # seminer: {enabled: false}
   # cnn-los: {enabled: true}
+  # jw-flare: {endpoint: "http://host:8000/v1"}
   # my-model: {deadline: 30s, memory: 2GB, rate: 0.8}
 
 alerts:

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from flared.cli.alerts import alerts
+from flared.cli.backfill import backfill
 from flared.cli.backup import backup, restore
 from flared.cli.collect import collect
 from flared.cli.compare import compare
@@ -25,6 +26,7 @@ from flared.cli.predict import predict
 from flared.cli.recipes import recipes
 from flared.cli.replay import replay
 from flared.cli.run import run
+from flared.cli.samples import samples
 from flared.cli.select_features import select_features
 from flared.cli.seminer import seminer
 from flared.cli.shell import Invocation
@@ -43,9 +45,11 @@ app.command()(run)
 app.command()(forecast)
 app.command()(demo)
 app.command("import")(import_)
+app.command()(backfill)
 app.add_typer(alerts, name="alerts")
 app.command()(replay)
 app.command()(collect)
+app.command()(samples)
 app.command()(train)
 app.command()(evaluate)
 app.command()(compare)

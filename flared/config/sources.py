@@ -22,6 +22,8 @@ class JsocSettings(Section):
 
 class ArchiveSettings(Section):
     mirror: Url | None = None
+    timeout: Interval = written("120s")
+    catch_up: bool = True
 
 
 class SourceSettings(Section):

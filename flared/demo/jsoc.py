@@ -12,8 +12,9 @@ from flared.domain.sharp import CADENCE, JSOC_KEYWORDS
 from flared.domain.tables import SHARP
 from flared.domain.tai import tai_to_utc
 from flared.domain.times import parse_duration
-from flared.sources.jsoc.keywords import format_tai, read_tai
-from flared.sources.jsoc.sharp import SERIES
+from flared.sources.jsoc.keywords import format_tai, read_tai, series_name
+
+SERIES = series_name(nrt=True)
 
 _RECORD_SET = re.compile(
     rf"{re.escape(SERIES)}\[\]\[(?P<start>[^-/]+)(?:-(?P<end>[^@]+)|/(?P<length>[^@]+))(?:@12m)?\]"

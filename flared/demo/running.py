@@ -31,7 +31,11 @@ def run_demo(configured: Settings, seed: int) -> None:
 
 def demo_settings(configured: Settings, folder: Path, url: str) -> Settings:
     """The defaults, but for where to listen and which device to use. So there are no sinks."""
-    feeds = {"swpc": {"url": url, "poll": "5s"}, "jsoc": {"url": url, "poll": "30s"}}
+    feeds = {
+        "swpc": {"url": url, "poll": "5s"},
+        "jsoc": {"url": url, "poll": "30s"},
+        "archives": {"mirror": url, "catch_up": False},
+    }
     # Unlike the constructor, this reads no FLARED_* variable.
     return Settings.model_construct(
         state_dir=folder,

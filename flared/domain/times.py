@@ -51,3 +51,7 @@ def parse_time(text: str) -> int:
 def format_time(time: float) -> str:
     """ISO 8601 with ``Z``."""
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def format_day(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d")

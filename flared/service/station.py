@@ -13,6 +13,7 @@ from flared.domain.times import HOUR
 from flared.forecast.cycle import Cycle, Forecaster
 from flared.plugin.registry import Registry
 from flared.service.arrivals import Arrivals, Inputs
+from flared.service.catching_up import CatchUp
 from flared.service.current import current_forecasts
 from flared.service.imagery import Imagery, Needs
 from flared.service.memory import release_free_memory
@@ -45,6 +46,7 @@ class Station:
         self._imagery = Imagery(settings.sources.jsoc, state)
         self._cycle = threading.Lock()
         self._arrivals = Arrivals(self.pollers, state.clock)
+        self._catch_up = CatchUp(state, self._call_for_a_cycle)
         self._issued_at: int | None = None
 
     @property
@@ -68,7 +70,7 @@ class Station:
             self.alerter.stop()
             if forecaster is not self.forecaster:
                 self.forecaster.close()
-                self._arrivals.call_for_a_cycle = True
+                self._call_for_a_cycle()
             self.settings, self.alerter, self.forecaster = settings, alerter, forecaster
             alerter.start()
 
@@ -89,6 +91,8 @@ class Station:
         every = self.settings.sources.jsoc.poll
         jobs.append(Job("images", every, self.fetch_images, self._wants_images))
         jobs.append(Job("verify", HOUR, self.verifier.run, self.verifier.is_behind))
+        if self.settings.sources.archives.catch_up:
+            jobs.append(Job("backfill", HOUR, self.catch_up, self._wants_to_catch_up))
         if self.settings.retention != RetentionSettings():
             jobs.append(Job("retention", HOUR, self.prune))
         return jobs
@@ -125,6 +129,16 @@ class Station:
 
     def _wants_images(self) -> bool:
         return self._imagery.is_wanted(Needs.of(self.forecaster.cards.values()))
+
+    def catch_up(self) -> None:
+        if self._issued_at is not None:
+            self._catch_up.start(self.settings)
+
+    def _wants_to_catch_up(self) -> bool:
+        return self._issued_at is not None and not self._catch_up.has_started
+
+    def _call_for_a_cycle(self) -> None:
+        self._arrivals.call_for_a_cycle = True
 
     def prune(self) -> None:
         if deleted := prune(self.state, self.settings.retention):

@@ -13,7 +13,7 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from flared.sources.deadline import Deadline
-from flared.sources.errors import FeedError, NoAnswerError
+from flared.sources.errors import FeedError, NoAnswerError, NotFoundError
 
 # After decompression. The largest real answer, a week of flux, is under 5 MB.
 MAX_BODY_BYTES = 32_000_000
@@ -33,16 +33,20 @@ class UnchangedError(FeedError):
     """The server answered 304."""
 
 
-def download(url: str, timeout: float, conditions: Mapping[str, str] | None = None) -> Download:
-    """Get a body. Messages leave the address out, for the caller to name."""
-    headers = {"User-Agent": f"flared/{version('flared')}", "Accept-Encoding": "gzip"}
+def download(
+    url: str, timeout: float, headers: Mapping[str, str] | None = None, posted: object = None
+) -> Download:
+    """Get a body, or post JSON for one. Messages leave the address out, for the caller to name."""
+    own = {"User-Agent": f"flared/{version('flared')}", "Accept-Encoding": "gzip"}
     too_slow = NoAnswerError(f"no whole answer within {timeout:g}s")
     with requests.Session() as session:
         deadline = Deadline(session, timeout)
         try:
-            with session.get(
+            with session.request(
+                "GET" if posted is None else "POST",
                 url,
-                headers={**headers, **(conditions or {})},
+                headers={**own, **(headers or {})},
+                json=posted,
                 timeout=timeout,
                 stream=True,
                 hooks={"response": _skip_redirect_body},
@@ -56,6 +60,12 @@ def download(url: str, timeout: float, conditions: Mapping[str, str] | None = No
         if deadline.passed:
             raise too_slow
     return Download(body, _conditions(response.headers))
+
+
+def append_within_limit(body: bytearray, chunk: bytes) -> None:
+    body += chunk
+    if len(body) > MAX_BODY_BYTES:
+        raise FeedError(f"the answer is over the limit of {MAX_BODY_BYTES // 10**6} MB")
 
 
 def shown(url: str) -> str:
@@ -72,13 +82,15 @@ def _skip_redirect_body(response: requests.Response, **_: Any) -> None:
 
 def _body(response: requests.Response) -> bytes:
     if response.status_code != requests.codes.ok:
-        kind = UnchangedError if response.status_code == requests.codes.not_modified else FeedError
+        kinds = {
+            requests.codes.not_modified: UnchangedError,
+            requests.codes.not_found: NotFoundError,
+        }
+        kind = kinds.get(response.status_code, FeedError)
         raise kind(f"HTTP {response.status_code}", _retry_after(response.headers))
     body = bytearray()
     for chunk in response.iter_content(_CHUNK_BYTES):
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise FeedError(f"the answer is over the limit of {MAX_BODY_BYTES // 10**6} MB")
+        append_within_limit(body, chunk)
     return bytes(body)
 
 

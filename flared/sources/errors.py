@@ -15,5 +15,9 @@ class NoAnswerError(FeedError):
     """The server could not be reached, or took too long."""
 
 
+class NotFoundError(FeedError):
+    """The server has no such file."""
+
+
 def retry_after(error: Exception) -> float:
     return error.retry_after if isinstance(error, FeedError) else 0

@@ -41,6 +41,7 @@ def _plan(retention: RetentionSettings) -> list[tuple[_Batch, int]]:
         ages = {table: max(keep, LOOKBACK.get(table, 0)) for table in TABLES}
         # Coverage goes first: inside it, a deleted flare would read as a quiet Sun.
         plan.append((_coverage, ages[FLARES]))
+        plan += [(partial(_complete_days, table), age) for table, age in ages.items()]
         plan += [(partial(_observations, table), age) for table, age in ages.items()]
     if retention.forecasts:
         plan.append((_forecasts, retention.forecasts))
@@ -53,6 +54,12 @@ def _coverage(connection: sqlite3.Connection, before: int) -> int:
     ended = connection.execute('DELETE FROM coverage WHERE "end" <= ?', (before,)).rowcount
     connection.execute("UPDATE coverage SET start = ?1 WHERE start < ?1", (before,))
     return ended
+
+
+def _complete_days(table: Table, connection: sqlite3.Connection, before: int) -> int:
+    return connection.execute(
+        "DELETE FROM backfilled WHERE records = ? AND day < ?", (table.name, before)
+    ).rowcount
 
 
 def _observations(table: Table, connection: sqlite3.Connection, before: int) -> int:

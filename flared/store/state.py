@@ -5,6 +5,7 @@ from pathlib import Path
 
 from flared.domain.times import Clock
 from flared.store.alerts import AlertStore
+from flared.store.backfills import BackfillStore
 from flared.store.database import Database
 from flared.store.folder import hand_over
 from flared.store.forecasts import ForecastStore
@@ -24,6 +25,7 @@ class State:
         hand_over(folder)
         self.images = ImageStore(folder / "images")
         self.observations = ObservationStore(self.database, clock, self.images.folder)
+        self.backfills = BackfillStore(self.database)
         self.forecasts = ForecastStore(self.database)
         self.alerts = AlertStore(self.database, clock)
         self.outbox = Outbox(self.database)

@@ -171,5 +171,5 @@ def test_retention_is_a_job_only_when_it_is_set(make_station, registry):
     def names(**settings):
         return [it.name for it in make_station(registry, **settings).jobs()]
 
-    assert names() == ["feed", "forecast", "images", "verify"]
+    assert names() == ["feed", "forecast", "images", "verify", "backfill"]
     assert names(retention={"alerts": "90d"}) == [*names(), "retention"]

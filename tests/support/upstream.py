@@ -37,7 +37,7 @@ from flared.domain.tables import FLARES, REGIONS, SHARP, SWPC_FORECASTS, TABLES
 from flared.domain.times import DAY, MINUTE, parse_time
 from flared.sources.files.archive import archive_files, read_archive_file
 from flared.sources.swpc.parsers import parse_flares
-from tests.support import SHARED_DATA
+from tests.support import DEAD_URL, SHARED_DATA
 
 
 class FakeUpstream(Upstream):
@@ -78,7 +78,7 @@ class FakeUpstream(Upstream):
             f"FLARED_SOURCES__{service}__{key.upper()}": value
             for service in ("SWPC", "JSOC")
             for key, value in {"url": self.url, **options}.items()
-        }
+        } | {"FLARED_SOURCES__ARCHIVES__MIRROR": DEAD_URL}
 
     def patch(self, monkeypatch, **options):
         for name, value in self.env(**options).items():

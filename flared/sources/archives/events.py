@@ -31,7 +31,7 @@ _EVENT = re.compile(
     rf"\d+ ?\+? {_TIME} {_TIME} {_TIME} (?P<observatory>\S+) (?:\S )?(?P<type>[A-Z]{{3}})\b"
 )
 _PARTICULARS = re.compile(
-    r" 1-8A (?P<class>[ABCMX]\d\.\d|X\d\d\.?\d?)(?: \S*[.E/]\S*)*(?: (?P<region>\d{1,5}))?"
+    r" 1-8A (?P<class>[ABCMX]\d\.\d|X\d\d\.?\d?)(?: \d*[^\d ]\S*)*(?: (?P<region>\d{1,5}))?"
 )
 _NO_EVENTS = "NO EVENT REPORTS"
 

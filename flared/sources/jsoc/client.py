@@ -10,7 +10,7 @@ import pandas as pd
 
 from flared.domain.errors import DataError
 from flared.sources.download import download, shown
-from flared.sources.errors import FeedError, retry_after
+from flared.sources.errors import FeedError, NoAnswerError, retry_after
 from flared.sources.parsed import read_json
 
 PATH = "/cgi-bin/ajax/jsoc_info"
@@ -66,6 +66,7 @@ class JsocClient:
             return self._client.query(records, **columns, convert_numeric=False)
         except (DataError, drms.DrmsError) as error:
             reason = " ".join(str(error)[:300].split())
-            raise FeedError(f"{address}: {reason}", retry_after(error)) from error
+            kind = NoAnswerError if isinstance(error, NoAnswerError) else FeedError
+            raise kind(f"{address}: {reason}", retry_after(error)) from error
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise FeedError(f"{address}: the format has changed ({error!r})") from error

@@ -42,6 +42,10 @@ def parse_sharp(cells: pd.DataFrame, *, nrt: bool) -> Parsed:
     return Parsed(Records(SHARP, SHARP.conform(frame)), len(problems))
 
 
+def series_name(*, nrt: bool) -> str:
+    return "hmi.sharp_cea_720s_nrt" if nrt else "hmi.sharp_cea_720s"
+
+
 def format_tai(time: int) -> str:
     """A UTC time as JSOC writes it."""
     return datetime.fromtimestamp(int(utc_to_tai(time)), UTC).strftime(TIME_FORMAT)

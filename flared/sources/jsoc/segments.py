@@ -16,9 +16,8 @@ from flared.sources.download import download
 from flared.sources.errors import FeedError, NoAnswerError
 from flared.sources.files.fits import read_image
 from flared.sources.jsoc.client import JsocClient
-from flared.sources.jsoc.keywords import format_tai, read_tai
+from flared.sources.jsoc.keywords import format_tai, read_tai, series_name
 
-_SERIES = "hmi.sharp_cea_720s"
 # A plain path, which cannot lead to another host. An offline file has a word in its place.
 _ONLINE = re.compile(r"(/\w[\w.-]*)+")
 
@@ -68,7 +67,7 @@ class PatchImages:
     @cached_property
     def _paths(self) -> dict[ImageKey, str]:
         period = f"{format_tai(min(self._times))}-{format_tai(max(self._times))}"
-        records = f"{_SERIES}{'_nrt' * self.nrt}[{self.harp}][{period}]"
+        records = f"{series_name(nrt=bool(self.nrt))}[{self.harp}][{period}]"
         client = JsocClient(self._settings.url, self._settings.timeout)
         paths = {}
         for cells in client.segments(records, self._segments).to_dict("records"):

@@ -13,15 +13,26 @@ from flared.plugin.sources import Delivery, Fault, SourceContext
 from flared.sources.errors import retry_after
 from flared.sources.jsoc.client import JsocClient
 from flared.sources.jsoc.gaps import OVERLAP, Period, gaps, in_days
-from flared.sources.jsoc.keywords import REQUESTED, format_tai, parse_sharp
+from flared.sources.jsoc.keywords import REQUESTED, format_tai, parse_sharp, series_name
+from flared.sources.parsed import Parsed
 
-SERIES = "hmi.sharp_cea_720s_nrt"
 # As far back as a forecast can look.
 HISTORY = 4 * DAY
 CATCH_UP_QUERIES = 4
 
 # JSOC may fill a gap of its own later.
 _POLLS_BETWEEN_REVIEWS = 30
+
+
+def query_sharp(client: JsocClient, period: Period, now: int, *, nrt: bool) -> Parsed:
+    """Every patch, from the slot that holds the period's start to the one that holds its end."""
+    start, end = tai_to_utc(utc_to_tai(period) // CADENCE * CADENCE).tolist()
+    records = f"{series_name(nrt=nrt)}[][{format_tai(start)}-{format_tai(end)}]"
+    parsed = parse_sharp(client.keywords(records, REQUESTED), nrt=nrt)
+    times = parsed.rows["time"]
+    # Records from the future go on to the store, which refuses and counts them.
+    kept = times.between(start, end) | (times > now + SHARP.lead)
+    return replace(parsed, records=Records(SHARP, parsed.rows[kept]))
 
 
 class SharpSource:
@@ -74,13 +85,7 @@ class SharpSource:
             self._missing.popleft()
 
     def _query(self, period: Period) -> Iterator[Delivery]:
-        start, end = tai_to_utc(utc_to_tai(period) // CADENCE * CADENCE).tolist()
-        records = f"{SERIES}[][{format_tai(start)}-{format_tai(end)}]"
-        parsed = parse_sharp(self._client.keywords(records, REQUESTED), nrt=True)
-        times = parsed.rows["time"]
-        # Records from the future go on to the store, which refuses and counts them.
-        kept = times.between(start, end) | (times > self._context.now() + SHARP.lead)
-        yield from replace(parsed, records=Records(SHARP, parsed.rows[kept])).deliveries()
+        return query_sharp(self._client, period, self._context.now(), nrt=True).deliveries()
 
     def _newest_until(self, time: int) -> int | None:
         return self._context.held.newest(SHARP, time, nrt=1)

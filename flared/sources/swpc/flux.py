@@ -20,7 +20,7 @@ _SHORTFALL = 10 * MINUTE
 # The newest row is normally 3 to 5 minutes old.
 _LATE = 8 * MINUTE
 # Eclipses and changes of satellite leave holes up to this long, which SWPC has too.
-_NATURAL_HOLE = 90 * MINUTE
+NATURAL_HOLE = 90 * MINUTE
 _MOST_POLLS_BETWEEN_LARGE_TRIES = 16
 
 
@@ -99,7 +99,7 @@ class FluxSource:
     def _hole_in_store(self) -> _Hole | None:
         since, now = self._reach(_LARGEST), self._context.now()
         times = np.array([since, *self._context.held.current(FLUX, since, now)["time"], now])
-        before = np.flatnonzero(np.diff(times) > _NATURAL_HOLE)
+        before = np.flatnonzero(np.diff(times) > NATURAL_HOLE)
         return _Hole(int(times[before[0]]), int(times[before[-1] + 1])) if before.size else None
 
 
