@@ -28,6 +28,9 @@ def load_settings(path: Path | None = None) -> Settings:
     values["state_dir"] = _beside(folder, values["state_dir"])
     if isinstance(values["plugin_dirs"], list):
         values["plugin_dirs"] = [_beside(folder, it) for it in values["plugin_dirs"]]
+    for own in values["models"].values() if isinstance(values.get("models"), dict) else ():
+        if isinstance(own, dict) and isinstance(own.get("adapter"), str):
+            own["adapter"] = str(_beside(folder, own["adapter"]))
     if reserved := [key for key in values if key.startswith("_")]:
         raise ConfigError(f"{path} is not valid:\n  {reserved[0]}: unknown key; remove it")
     origin = f"the configuration ({f'{path} and ' if path else ''}FLARED_* variables)"

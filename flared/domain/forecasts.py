@@ -18,6 +18,9 @@ HISTORY = "history"
 SHARP = "sharp"
 CLIMATOLOGY = "climatology"
 
+# Starts a driver that is a language model's own words.
+MODEL_WRITTEN = "Model-written: "
+
 # What a forecast is about. ``harp`` is 0 and ``noaa`` is empty where there is none.
 SAMPLE_COLUMNS = ("issued_at", "scope", "nrt", "harp", "noaa", "latitude", "longitude")
 

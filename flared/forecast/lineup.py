@@ -7,6 +7,7 @@ from flared.config.settings import BUILT_IN_OFFICIAL, OFF_BY_DEFAULT, ModelSetti
 from flared.domain.errors import FlaredError, ModelError
 from flared.models.loading import open_folder
 from flared.plugin.errors import PluginError
+from flared.plugin.limits import Limits
 from flared.plugin.models import Model, ModelContext
 from flared.plugin.registry import Registry
 from flared.plugin.runtime import Runtime
@@ -28,7 +29,8 @@ def enabled_models(settings: Settings, registry: Registry) -> list[str]:
 
 
 def context_of(name: str, settings: Settings, registry: Registry, runtime: Runtime) -> ModelContext:
-    return ModelContext(registry, runtime, settings.models.get(name, ModelSettings()).options)
+    options = settings.models.get(name, ModelSettings()).options
+    return ModelContext(registry, runtime, options, limits=Limits.of(name, settings))
 
 
 def load_model(name: str, settings: Settings, registry: Registry, runtime: Runtime) -> Model:

@@ -69,7 +69,9 @@ class InProcess:
         pass
 
     def close(self) -> None:
-        pass
+        """A model may have a worker of its own."""
+        if close := getattr(self._model, "close", None):
+            close()
 
     def _loaded(self) -> Model:
         self._model = self._model or self._load()

@@ -24,6 +24,7 @@ from flared.plugin.steps import Arrays
 MANIFEST = "manifest.yaml"
 ARRAYS = "arrays.npz"
 
+_NAMED = (MANIFEST, ARRAYS, "adapter_config.json")
 _WEIGHTS = (".onnx", ".safetensors")
 
 
@@ -86,7 +87,7 @@ def check_replaceable(folder: Path) -> None:
     """Refuse to overwrite anything but a model folder with nothing else in it."""
     if folder.exists() and not (
         folder.is_dir()
-        and all(it.name in (MANIFEST, ARRAYS) or it.suffix in _WEIGHTS for it in folder.iterdir())
+        and all(it.name in _NAMED or it.suffix in _WEIGHTS for it in folder.iterdir())
     ):
         raise ModelError(f"{folder} holds more than a model; choose another output folder")
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from flared.config.settings import ModelSettings, Settings
@@ -17,24 +17,33 @@ class Limits:
 
     Attributes:
         hidden: Environment variables that the worker does not get.
+        stated: Those of the limits that the configuration gives.
     """
 
     deadline: int
     memory: int | None
     hidden: tuple[str, ...] = ()
     niceness: int = 0
+    stated: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, name: str, settings: Settings) -> Self:
-        """The limits under ``models.<name>``, with the sinks' secrets hidden."""
+        """The limits under ``models.<name>``, with the secrets of sinks and other models hidden."""
         own = settings.models.get(name, ModelSettings())
-        sinks = json.dumps([it.options for it in settings.alerts.sinks], default=str)
+        others = [it for other, it in settings.models.items() if other != name]
+        options = [it.options for it in settings.alerts.sinks] + [it.options for it in others]
+        written = json.dumps(options, default=str)
         hidden = [
             it
             for it in os.environ
-            if re.match("|".join(_FOR_THE_DAEMON), it, re.IGNORECASE) or f"${{{it}}}" in sinks
+            if re.match("|".join(_FOR_THE_DAEMON), it, re.IGNORECASE) or f"${{{it}}}" in written
         ]
-        return cls(own.deadline, own.memory, tuple(hidden))
+        stated = tuple(it for it in ("deadline", "memory") if it in own.model_fields_set)
+        return cls(own.deadline, own.memory, tuple(hidden), stated=stated)
+
+    def over(self, usual: Self) -> Self:
+        """With a model's own usual limits in place of those that are not stated."""
+        return replace(usual, hidden=self.hidden, **{it: getattr(self, it) for it in self.stated})
 
     @property
     def load_deadline(self) -> int:

@@ -11,17 +11,9 @@ from flared.evaluate.plots import png
 from flared.evaluate.report import write_files
 from flared.evaluate.tables import Table
 from flared.train.cnn.recipe import CnnRecipe
-from flared.train.images.trial import with_interval
+from flared.train.images.trial import SIMULATED_NOTICE, table_cells
 
 _LEVEL = "input.level"
-_SIMULATED = "SIMULATED images: these scores say nothing of the Sun"
-_SHOWN = {
-    "auc": "ROC AUC",
-    "baseline_auc": "Flux baseline",
-    "auc_gain": "Gain",
-    "bss": "Brier skill",
-    "tss": "TSS",
-}
 
 
 class Entry(NamedTuple):
@@ -41,13 +33,15 @@ class Entry(NamedTuple):
 def write_report(entries: Sequence[Entry], simulated: bool, folder: Path) -> str:
     """Returns the tables."""
     rows = list(_rows(entries))
-    text = "\n".join([f"{_SIMULATED}.\n"] * simulated + [*map(Table.markdown, _tables(entries))])
+    text = "\n".join(
+        [f"{SIMULATED_NOTICE}.\n"] * simulated + [*map(Table.markdown, _tables(entries))]
+    )
     files: dict[str, bytes | None] = dict.fromkeys(["scores.csv", "heights.png"])
     if rows:
         scores = pd.json_normalize(rows).assign(simulated=simulated)
         files["scores.csv"] = scores.to_csv(index=False).encode()
         if scores["level"].nunique() > 1 and "auc.value" in scores:
-            files["heights.png"] = _by_height(scores, _SIMULATED * simulated)
+            files["heights.png"] = _by_height(scores, SIMULATED_NOTICE * simulated)
     write_files({**files, "tables.md": text.encode()}, folder)
     return text
 
@@ -76,9 +70,7 @@ def _tables(entries: Sequence[Entry]) -> Iterator[Table]:
                 "Level": row["level"],
                 "Height (Mm)": row["height_mm"],
                 "Clip (G)": f"{row['limit']:g}",
-                "Samples": row["samples"],
-                "Regions (flaring)": f"{row['regions']} ({row['flaring_regions']})",
-                **{title: with_interval(row.get(name)) for name, title in _SHOWN.items()},
+                **table_cells(row),
             }
         )
     for period, cells in periods.items():

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flared.domain.forecasts import Forecasts
+from flared.domain.forecasts import MODEL_WRITTEN, Forecasts, Outlook
 from flared.domain.tables import FLARES, FLUX, REGIONS
 from flared.domain.targets import FlareClass
 from flared.domain.times import DAY
@@ -43,6 +43,7 @@ def status(station: Station) -> dict[str, Any]:
         "sinks": station.alerter.sink_health(),
         "failed": {name: error is not None for name, error in station.forecaster.errors.items()},
         "forecasts": forecasts,
+        "explanations": [it for own in forecasts.values() for it in _explanations(own)],
         "league": headline_contests(standings, settings.targets),
         "league_days": LEAGUE_DAYS,
     }
@@ -64,6 +65,15 @@ def _forecast(state: State, official: Forecasts, now: int) -> dict[str, Any]:
         "specks": len(patches) - len(regions),
         "sun": draw_disk(regions, outlooks[0].issued_at),
     }
+
+
+def _explanations(forecasts: Forecasts) -> list[tuple[str, Outlook, str]]:
+    return [
+        (forecasts.model, outlook, it)
+        for outlook in forecasts.outlooks()
+        for it in outlook.drivers
+        if it.startswith(MODEL_WRITTEN)
+    ]
 
 
 def _flux(state: State, now: int) -> dict[str, Any]:

@@ -10,6 +10,15 @@ from flared.train.images.scores import by_region, flaring_regions
 from flared.train.images.sets import ImageSet
 from flared.verify.scores import Estimate, all_scores
 
+SIMULATED_NOTICE = "SIMULATED images: these scores say nothing of the Sun"
+_SHOWN = {
+    "auc": "ROC AUC",
+    "baseline_auc": "Flux baseline",
+    "auc_gain": "Gain",
+    "bss": "Brier skill",
+    "tss": "TSS",
+}
+
 
 def trial(
     images: ImageSet, outcome: Floats, probability: Floats, baseline: Floats, threshold: float
@@ -40,6 +49,15 @@ def with_interval(estimate: Mapping[str, float] | None) -> str:
         return "-"
     interval = f" [{estimate['low']:.2f}, {estimate['high']:.2f}]" if "low" in estimate else ""
     return f"{estimate['value']:.2f}{interval}"
+
+
+def table_cells(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A trial, by the headings of a comparison."""
+    return {
+        "Samples": record["samples"],
+        "Regions (flaring)": f"{record['regions']} ({record['flaring_regions']})",
+        **{title: with_interval(record.get(name)) for name, title in _SHOWN.items()},
+    }
 
 
 def describe(scores: Mapping[str, Any]) -> Iterator[str]:
