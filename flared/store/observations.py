@@ -32,7 +32,7 @@ from flared.store.database import Database
 END_OF_TIME = 2**33
 
 # A running daemon waits for at most this many rows of an import.
-_IMPORT_ROWS_PER_WRITE = 4_000
+_IMPORT_ROWS_PER_WRITE = 10_000
 # No feed's file reaches further back.
 _LONGEST_FEED = 45 * DAY
 
@@ -116,14 +116,16 @@ class ObservationStore:
                 )
 
     def load_coverage(self, coverage: Coverage) -> Receipt:
-        """Record a period of history, assumed to have been known as it went by."""
+        """Record a period of history. Without an arrival, it was known as it went by."""
         with self._database.writing() as connection:
             now = self._arrival(connection)
             if coverage.start > now:
                 return Receipt(future=1)
             stored = connection.execute(
-                """INSERT INTO coverage SELECT :start, :end, :min_flux, :start, 1
-                WHERE NOT EXISTS (SELECT 1 FROM coverage WHERE assumed
+                """INSERT INTO coverage SELECT :start, :end, :min_flux,
+                    coalesce(:received_at, :start), :received_at IS NULL
+                WHERE NOT EXISTS (SELECT 1 FROM coverage
+                    WHERE received_at <= coalesce(:received_at, :start)
                     AND start <= :start AND "end" >= :end AND min_flux <= :min_flux)""",
                 {**vars(coverage), "end": min(coverage.end, now)},
             ).rowcount

@@ -33,11 +33,13 @@ def add_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
     A row that contradicts a stored record is a revision learnt ``now``, and never an earlier one.
     """
     same_key, same_values, fields = _clauses(table)
-    insert = f"INSERT OR IGNORE INTO {table.name} ({_columns(table)})"
     known = f"EXISTS (SELECT 1 FROM {table.name} WHERE {same_key})"
+    equal = f"EXISTS (SELECT 1 FROM {table.name} WHERE {same_key} AND {same_values})"
+    # A row that is stored already gets no arrival, and so is ignored. With INSERT … SELECT … WHERE,
+    # SQLite would open a temporary table for each row.
     statement = f"""
-        {insert} SELECT iif({known}, {now}, ?1), NOT {known}, {fields}
-        WHERE NOT EXISTS (SELECT 1 FROM {table.name} WHERE {same_key} AND {same_values})
+        INSERT OR IGNORE INTO {table.name} ({_columns(table)})
+        VALUES (CASE WHEN NOT {known} THEN ?1 WHEN NOT {equal} THEN {now} END, NOT {known}, {fields})
     """
     return _add(connection, statement, table, rows)
 
