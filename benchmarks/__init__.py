@@ -33,6 +33,8 @@ ROWS = [
     "ss",
     "vstat",
     "svm",
+    "tsf",
     "rocket",
     "graphs",
+    "llm",
 ]

@@ -41,7 +41,7 @@ class Network:
         targets = rf"{prefix}\..*\.({'|'.join(sorted(kinds))})"
         config = peft.LoraConfig(r=lora.rank, lora_alpha=lora.alpha, target_modules=targets)
         self.adapted = peft.get_peft_model(self.model, config).eval()
-        if weights:
+        if weights is not None:
             self.load_adapter(weights)
 
     def load_adapter(self, weights: bytes) -> None:

@@ -40,7 +40,7 @@ def descend(
     advance = progress("Fine-tuning", steps)
     advance(len(losses))
     if schedule.together == 1:
-        network.model.gradient_checkpointing_enable()
+        network.model.activation_checkpointing_enable()
     network.model.get_decoder().train()
     saved_at = time.monotonic()
     for step in range(len(losses), steps):

@@ -1,0 +1,68 @@
+"""JW-Flare's cycle in the steady state, beside one plain transformers call for each class."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from benchmarks.harness.cases import Bench, Case, Race, SkippedError, close
+from flared.domain.arrays import Floats
+from flared.domain.errors import FlaredError
+from flared.domain.magnetograms import LINE_OF_SIGHT, Frame, Frames
+from flared.domain.targets import ALERT_TARGETS
+from flared.models.llm.local import Blueprint, require_extra
+from flared.models.llm.manifest import Base, probability
+from flared.models.llm.samples import Inputs, Sample
+
+if TYPE_CHECKING:
+    from flared.models.llm.network import Network
+
+_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+
+
+def cases(bench: Bench) -> Iterator[Case]:
+    for count, side in bench.sizes((15, 128), quick=(2, 64)):
+        inputs, base = Inputs(frames=count), Base(model=_MODEL, image_size=side)
+        try:
+            require_extra()
+            network = Blueprint(base, inputs.prompt.answers, None, bench.device, 2 * count)()
+        except FlaredError as error:
+            raise SkippedError(str(error)) from error
+        view = inputs.view
+        fields = np.random.default_rng(0).normal(0, 100, (count + 1, view.size, view.size))
+        frames = [Frame({LINE_OF_SIGHT: it}, view.pixel_size) for it in fields]
+        cycle(network, inputs, frames[:-1])
+        yield Race(
+            work="JW-Flare, a cycle with one new frame",
+            size=f"SmolVLM-256M, {count} frames at {side} px, 3 classes",
+            baseline="transformers",
+            ours=partial(cycle, network, inputs, frames[1:]),
+            theirs=partial(plain_calls, network, inputs, frames[1:]),
+            check=close(atol=2e-2 if network.model.device.type == "cuda" else 1e-4),
+            target=5,
+            once=True,
+        )
+
+
+def cycle(network: "Network", inputs: Inputs, frames: Frames) -> Floats:
+    return probability(np.array(network.log_odds(_questions(inputs, frames))), None)
+
+
+def plain_calls(network: "Network", inputs: Inputs, frames: Frames) -> Floats:
+    import torch
+
+    encode = partial(network.processor.tokenizer.encode, add_special_tokens=False)
+    letters = [encode(it) + encode(f" {it}") for it in inputs.prompt.answers]
+    ratios = []
+    for sample in _questions(inputs, frames):
+        with torch.inference_mode():
+            logits = network.model(**network.processed(sample), logits_to_keep=1).logits
+        flare, none = (logits[0, -1].float().softmax(0)[it].sum().item() for it in letters)
+        ratios.append(flare / (flare + none))
+    return np.array(ratios)
+
+
+def _questions(inputs: Inputs, frames: Frames) -> list[Sample]:
+    evidence = inputs.evidence(frames)
+    return [inputs.asked(evidence, it) for it in ALERT_TARGETS.classes]

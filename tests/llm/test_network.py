@@ -1,0 +1,95 @@
+"""The local network, on a tiny random Qwen2-VL."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from flared.domain.errors import ModelError
+from flared.domain.targets import FlareClass
+from flared.models.llm.local import Blueprint
+from flared.models.llm.manifest import Base, Lora
+from flared.models.llm.samples import Inputs
+from tests.support.llm import noise
+
+INPUTS = Inputs(frames=3)
+
+
+def network_of(folder, adapter=None):
+    base = Base(model=str(folder), image_size=56)
+    return Blueprint(base, ("A", "B"), adapter, "cpu", remembered=6)()
+
+
+def questions(*seeds):
+    evidence = INPUTS.evidence([None if it is None else noise(it) for it in seeds])
+    return [INPUTS.asked(evidence, FlareClass.parse(it)) for it in ("C1", "M5.5", "X1")]
+
+
+def plainly(network, sample):
+    logits = network.model(**network.processed(sample)).logits[0, -1]
+    flare, none = logits[network.processor.tokenizer.convert_tokens_to_ids(["A", "B"])]
+    return (flare - none).item()
+
+
+def test_shared_work_gives_the_odds_of_plain_calls(tiny_qwen):
+    network = network_of(tiny_qwen)
+    # The first two differ in nothing but their pictures.
+    swapped = replace(questions(0, 1, 2)[0], images=questions(3, 1, 4)[0].images)
+
+    for samples in (
+        [questions(0, 1, 2)[0], swapped],
+        questions(0, 1, 2),
+        questions(1, None, 3) + questions(1, 2, 3),
+        questions(5)[:1],
+    ):
+        expected = [plainly(network, it) for it in samples]
+        assert len({round(it, 3) for it in expected}) == len(samples)
+        assert network.log_odds(samples) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_next_cycle_looks_only_at_the_new_frame(tiny_qwen):
+    network, looks = network_of(tiny_qwen), []
+    network.model.base_model.visual.register_forward_hook(lambda *seen: looks.append(1))
+
+    network.log_odds(questions(0, 1, 2))
+    network.log_odds(questions(1, 2, 3))
+
+    assert len(looks) == 4
+
+
+def test_only_the_language_models_linear_layers_learn(tiny_qwen):
+    network = network_of(tiny_qwen)
+
+    network.adapt(Lora())
+
+    learning = [name for name, it in network.model.named_parameters() if it.requires_grad]
+    assert len(learning) == 2 * 7 * 2
+    assert all(".language_model.layers." in it and ".lora_" in it for it in learning)
+
+
+def test_an_adapter_that_does_not_fit_is_refused(tiny_qwen):
+    from flared.train.llm.descent import adapter_weights
+
+    network = network_of(tiny_qwen)
+    network.adapt(Lora(rank=2))
+    weights = adapter_weights(network)
+
+    with pytest.raises(ModelError, match="does not fit the base model"):
+        network_of(tiny_qwen, (Lora(rank=4), weights))
+    with pytest.raises(ModelError, match="not a whole safetensors file"):
+        network_of(tiny_qwen, (Lora(rank=2), weights[:-9]))
+    with pytest.raises(ModelError, match="not a whole safetensors file"):
+        network_of(tiny_qwen, (Lora(rank=2), b""))
+
+
+def test_a_models_own_code_is_never_run(tiny_qwen, tmp_path):
+    folder, mark = shutil.copytree(tiny_qwen, tmp_path / "model"), tmp_path / "ran"
+    (folder / "own.py").write_text(f"open({str(mark)!r}, 'w')")
+    config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
+    (folder / "config.json").write_text(json.dumps(config))
+
+    with pytest.raises(ModelError, match="cannot load the base model"):
+        network_of(folder)
+
+    assert not mark.exists()
