@@ -17,6 +17,8 @@ from flared.cli.compare import compare
 from flared.cli.demo import demo
 from flared.cli.doctor import doctor
 from flared.cli.evaluate import evaluate
+from flared.cli.extrapolate import extrapolate
+from flared.cli.export import export
 from flared.cli.files import files
 from flared.cli.forecast import forecast
 from flared.cli.import_ import import_
@@ -45,6 +47,7 @@ app.command()(run)
 app.command()(forecast)
 app.command()(demo)
 app.command("import")(import_)
+app.command()(export)
 app.command()(backfill)
 app.add_typer(alerts, name="alerts")
 app.command()(replay)
@@ -57,6 +60,7 @@ app.command()(select_features)
 app.command()(seminer)
 app.command()(recipes)
 app.command()(predict)
+app.command()(extrapolate)
 app.add_typer(plugins, name="plugins")
 app.command()(verify)
 app.command()(files)

@@ -8,6 +8,7 @@ import typer
 from flared.cli.shell import parsed_by
 from flared.domain.targets import FlareClass, Window
 from flared.domain.times import parse_interval, parse_time
+from flared.sources.files.conventions import DateOrder, DecimalMark, Scale, TimeScale
 
 if TYPE_CHECKING:
     from flared.domain.arrays import Ints
@@ -53,3 +54,12 @@ Archives = Annotated[
     list[Path] | None,
     typer.Option("--data", metavar="PATH", help="Use this archive, not the store. Repeatable."),
 ]
+
+Scales = Annotated[
+    Scale | None, typer.Option("--scale", help="Of fluxes from before 2020 whose file names none.")
+]
+TimeScales = Annotated[
+    TimeScale | None, typer.Option("--time-scale", help="Of SHARP times that show none.")
+]
+DateOrders = Annotated[DateOrder | None, typer.Option("--dates", help="How to read 03/04/2014.")]
+DecimalMarks = Annotated[DecimalMark | None, typer.Option("--decimal", help="How to read 1,234.")]

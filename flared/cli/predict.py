@@ -10,12 +10,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flared.cli.options import Classes, Windows, time_option
+from flared.cli.options import (
+    Classes,
+    DateOrders,
+    DecimalMarks,
+    Scales,
+    TimeScales,
+    Windows,
+    time_option,
+)
 from flared.cli.shell import Invocation, parsed_by
 from flared.domain.errors import ModelError
 from flared.domain.positions import Position
 from flared.domain.targets import Targets
 from flared.domain.times import format_time
+from flared.sources.files.conventions import Conventions
 
 if TYPE_CHECKING:
     from flared.domain.forecasts import Forecasts
@@ -28,7 +37,7 @@ def predict(
         list[Path],
         typer.Argument(
             metavar="FILE...",
-            help="SWAN-SF instances, SHARP keywords as drms writes them, or an archive. "
+            help="SHARP keywords, SWAN-SF instances, or all else that flared import reads. "
             "For a model that reads images, FITS files or PNG frames.",
         ),
     ],
@@ -50,6 +59,10 @@ def predict(
     saliency: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw what a CNN looked at, as a PNG.")
     ] = None,
+    scale: Scales = None,
+    time_scale: TimeScales = None,
+    dates: DateOrders = None,
+    decimal: DecimalMarks = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array of rows.")] = False,
 ) -> None:
     """Run one model on your own files. It uses no store, and fetches no data."""
@@ -73,7 +86,10 @@ def predict(
     elif position or saliency:
         raise typer.BadParameter(f"{name} reads no images, so --position and --saliency do nothing")
     else:
-        answers = question.of_tables(paths)
+        # The series matters only where records of both can meet, and there they name their own.
+        answers = question.of_tables(
+            paths, Conventions(scale, time_scale, "definitive", dates, decimal)
+        )
     rows = []
     for label, forecasts in answers:
         found = row_dicts([forecasts])
@@ -97,10 +113,12 @@ class _Question:
     targets: Targets
     at: int | None
 
-    def of_tables(self, paths: list[Path]) -> Iterator[tuple[str, Forecasts]]:
+    def of_tables(
+        self, paths: list[Path], conventions: Conventions
+    ) -> Iterator[tuple[str, Forecasts]]:
         from flared.forecast.from_files import cases, predict
 
-        for case in cases(paths):
+        for case in cases(paths, conventions):
             for note, count in (it for file in case.files for it in file.notes.items()):
                 _say(f"{case.label}: {count:,} {note}")
             with self._blaming(case.label):

@@ -2,7 +2,7 @@
 
 import difflib
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -10,11 +10,14 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from flared.domain.errors import ConfigError
+from flared.domain.nesting import MAX_DEPTH, check_nesting
 
 MAX_BYTES = 256 * 1024
-MAX_DEPTH = 32
+# Keys and values, with every alias written out.
+MAX_PARTS = 200_000
 
 Document = TypeVar("Document", bound=BaseModel)
 
@@ -24,17 +27,23 @@ def read_yaml(path: Path) -> dict[str, Any]:
     parser = YAML(typ="safe", pure=True)
     parser.max_depth = MAX_DEPTH
     try:
-        if path.stat().st_size > MAX_BYTES:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
             raise ConfigError(f"{path} is larger than the limit of {MAX_BYTES // 1024} kB")
-        document = parser.load(path.read_bytes())
+        root = parser.compose(content)
+        check_nesting(root, _inside, MAX_PARTS)
+        document = root and parser.constructor.construct_document(root)
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from error
     except MarkedYAMLError as error:
         # The parser's own message quotes the line, which may hold a secret.
         problem = str(error.problem).partition(" with value ")[0]
         raise ConfigError(f"{path}, line {error.problem_mark.line + 1}: {problem}") from None
-    except (YAMLError, ValueError) as error:
+    except YAMLError as error:
         raise ConfigError(f"{path} is not valid YAML in UTF-8: {error}") from error
+    except (ValueError, TypeError) as error:
+        raise ConfigError(f"{path}: {error}") from error
     if not isinstance(document, dict | None):
         raise ConfigError(f"{path} must hold lines of the form 'key: value'")
     return {str(key): value for key, value in (document or {}).items()}
@@ -59,6 +68,12 @@ def suggest(name: str, choices: list[str]) -> str:
     """The remedy for a name that is not one of the choices."""
     close = difflib.get_close_matches(name.lower(), choices, n=1)
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices) or 'none'}"
+
+
+def _inside(node: Node | None) -> Iterable[Node]:
+    if isinstance(node, MappingNode):
+        return (it for pair in node.value for it in pair)
+    return node.value if isinstance(node, SequenceNode) else ()
 
 
 def _describe(schema: type[BaseModel], problem: ErrorDetails, secret: Callable[[str], bool]) -> str:

@@ -15,17 +15,18 @@ _PEAK_SLACK = 30 * MINUTE
 
 def identify(peaks: Iterable[int], known: Iterable[int]) -> list[int]:
     """For each reported peak, the time of the flare that it belongs to: a known one, or its own."""
-    flares = sorted(set(known))
-    identities = []
-    for peak in peaks:
+    flares, reported = sorted(set(known)), list(peaks)
+
+    def nearest(peak: int) -> tuple[int, int]:
         place = bisect_left(flares, peak)
         neighbours = [(abs(time - peak), time) for time in flares[max(place - 1, 0) : place + 1]]
-        distance, identity = min(neighbours, default=(PEAK_TOLERANCE + 1, peak))
-        if distance > PEAK_TOLERANCE:
-            identity = peak
+        return min(neighbours, default=(PEAK_TOLERANCE + 1, peak))
+
+    for peak in reported:
+        if nearest(peak)[0] > PEAK_TOLERANCE:
             insort(flares, peak)
-        identities.append(identity)
-    return identities
+    # Only now, so that the same reports get the same answer once these flares are known.
+    return [nearest(peak)[1] for peak in reported]
 
 
 def plausible_peaks(

@@ -11,6 +11,7 @@ SWPC_SHORT_FACTOR = 0.85
 
 # About when SWPC's classes and forecasts changed to the true scale, with GOES-16.
 TRUE_SCALE_SINCE = parse_time("2020-01-01")
+FIRST_TRUE_SCALE_SATELLITE = 16
 
 
 def true_flux(flux: ArrayLike, factor: ArrayLike = 1.0) -> Floats:

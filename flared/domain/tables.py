@@ -109,12 +109,13 @@ class Records:
 class Coverage:
     """A period in which the flare list is complete, down to a true flux.
 
-    Outside such periods, no row does not mean no flare.
+    Outside such periods, no row does not mean no flare. Only exported ones have a ``received_at``.
     """
 
     start: int
     end: int
     min_flux: float = 1e-6
+    received_at: int | None = None
 
 
 # Feeds run minutes behind the Sun, so forecasts take a coverage to last this long past its end.

@@ -1,7 +1,6 @@
 """One model on a user's own files, by way of a temporary store, so that there is one path."""
 
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,8 +13,9 @@ from flared.forecast.issuing import issue
 from flared.plugin.models import Model
 from flared.snapshot.lookback import LOOKBACK
 from flared.snapshot.snapshot import Snapshot
-from flared.sources.files.archive import Contents, archive_files, read_archive_file
-from flared.sources.files.keywords import read_keyword_file
+from flared.sources.files.contents import Contents
+from flared.sources.files.conventions import Conventions
+from flared.sources.files.reading import read_files
 from flared.store.state import State
 
 # A summary counts from half an hour after its date.
@@ -50,19 +50,13 @@ class Case:
         )
 
 
-def cases(paths: list[Path]) -> Iterator[Case]:
-    """Each file of keywords on its own, then all that is in the archive layout together."""
-    archives = [
-        it
-        for it in paths
-        if it.is_dir() or it.suffix == ".parquet" or it.name == "flare_coverage.csv"
-    ]
-    for path in paths:
-        if path not in archives:
-            yield Case(str(path), [read_keyword_file(path)])
-    if archives:
-        files = [read_archive_file(file) for it in archives for file in archive_files(it)]
-        yield Case(" ".join(map(str, archives)), files)
+def cases(paths: list[Path], conventions: Conventions) -> list[Case]:
+    """Text files of keywords each on their own, if that is all there is; else all together."""
+    apart = [Case(str(it), read_files([it], conventions)) for it in paths]
+    are_texts = all(it.is_file() and it.suffix != ".parquet" for it in paths)
+    if are_texts and all(it.table is SHARP for case in apart for it in case.records):
+        return apart
+    return [Case(" ".join(map(str, paths)), [file for case in apart for file in case.files])]
 
 
 def predict(name: str, model: Model, case: Case, targets: Targets, at: int | None) -> Forecasts:

@@ -75,6 +75,26 @@ class AlertStore:
             ).fetchall()
         return [ALERT.validate_json(message).as_json() for (message,) in found]
 
+    def messages(self) -> list[tuple[int, Alert]]:
+        """Every message in order, with the time at which it was made."""
+        with self._database.reading() as connection:
+            found = connection.execute("SELECT made_at, message FROM alerts ORDER BY number")
+            return [(made_at, ALERT.validate_json(message)) for made_at, message in found]
+
+    def load(self, messages: Iterable[tuple[int, Alert]]) -> int:
+        """Keep messages as history, which no sink gets; return how many were new."""
+        rows = [(it.id, it.episode, at, ALERT.dump_json(it).decode()) for at, it in messages]
+        insert = "INSERT OR IGNORE INTO alerts VALUES ({}, ?, ?, ?, ?)"
+        with self._database.writing() as connection:
+            first = connection.execute("SELECT coalesce(min(made_at), 0) FROM alerts").fetchone()[0]
+            # Older ones are numbered backwards, or they would pass for the most recent.
+            older = connection.executemany(
+                insert.format("(SELECT min(number) - 1 FROM alerts)"),
+                [it for it in reversed(rows) if it[2] < first],
+            ).rowcount
+            newer = [it for it in rows if it[2] >= first]
+            return older + connection.executemany(insert.format("NULL"), newer).rowcount
+
     def has(self, id: str) -> bool:
         with self._database.reading() as connection:
             return bool(connection.execute("SELECT 1 FROM alerts WHERE id = ?", (id,)).fetchone())

@@ -10,6 +10,8 @@ from filelock import FileLock, Timeout
 from flared.domain.errors import StoreError
 from flared.store.database import FILE_NAME
 
+_DAEMON_LOCK = "daemon.lock"
+
 
 def database_files(folder: Path) -> list[Path]:
     return [folder / f"{FILE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")]
@@ -35,7 +37,7 @@ def is_unused(folder: Path) -> bool:
 def daemon_lock(folder: Path) -> Iterator[None]:
     """Held by the one daemon that may run here. The system frees it if the daemon is killed."""
     try:
-        held = FileLock(folder / "daemon.lock").acquire(blocking=False)
+        held = FileLock(folder / _DAEMON_LOCK).acquire(blocking=False)
     except Timeout:
         raise StoreError(
             f"another flared daemon is already running on {folder}. "
@@ -44,6 +46,17 @@ def daemon_lock(folder: Path) -> Iterator[None]:
     with held:
         hand_over(folder)
         yield
+
+
+def has_daemon(folder: Path) -> bool:
+    try:
+        # A lock file that root made here would shut the service out.
+        if (folder / _DAEMON_LOCK).exists():
+            with FileLock(folder / _DAEMON_LOCK).acquire(blocking=False):
+                pass
+    except OSError:
+        return True
+    return False
 
 
 def hand_over(folder: Path) -> None:

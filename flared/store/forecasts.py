@@ -23,10 +23,12 @@ class ForecastStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, issued_at: int, forecasts: Forecasts, schedule: Schedule = "cycle") -> None:
+    def save(self, issued_at: int, forecasts: Forecasts, schedule: Schedule = "cycle") -> bool:
+        """Whether it was new."""
         record = (schedule, issued_at, forecasts.model, forecasts.version, _pack(forecasts))
         with self._database.writing() as connection:
-            connection.execute("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?)", record)
+            insert = "INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?)"
+            return bool(connection.execute(insert, record).rowcount)
 
     def latest(
         self, since: int, until: int, schedule: Schedule = "cycle", model: str | None = None

@@ -56,8 +56,10 @@ def test_the_forecast_follows_the_newest_record_and_says_nothing_of_the_disk(tmp
         ("packed.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
         ("lab[NF]_id[7]_st[2024-01-10T00:12:00].csv", SWAN_SF),
         ("M1.0@265:Primary_ar7_s2024-01-10T00:12:00.csv", SWAN_SF),
+        ("commas.csv", CSV.replace(",", ";").replace("0.5", "0,5")),
+        ("unicode.txt", CSV.encode("utf-16")),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_the_same_values_give_the_same_answer_in_any_form(tmp_path, name, content):
     (plain, other), _ = predict(saved(tmp_path, CSV), saved(tmp_path, content, name))
@@ -68,15 +70,14 @@ def test_the_same_values_give_the_same_answer_in_any_form(tmp_path, name, conten
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CSV.replace(",", ";").replace("0.5", "0,5"), "TOTUSJH in row 1 is '2000,5'"),
-        (CSV.replace("0.5", "0,5"), "rows have 8 fields, and its header 7"),
+        (CSV.replace("2024.01.10_", "10/01/2024 "), "say --dates day-first or"),
+        (CSV.replace("0.5", "0,5"), "line 2 has 8 fields, and the header 7"),
         (CSV.replace("TOTPOT", "USFLUX"), "two USFLUX columns"),
-        (CSV.replace("\n7,", "\n,"), "no row with a time and a HARP number"),
+        (CSV.replace("\n7,", "\n,"), "holds no observations"),
         (SWAN_SF, "add a HARPNUM column"),
         (json.dumps(list(range(500_000))), "no line names the columns"),
-        (CSV.encode("utf-16"), "not text in UTF-8"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_file_that_could_be_misread_is_refused(tmp_path, content, message):
     with pytest.raises(DataError, match=message):

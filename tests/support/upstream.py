@@ -35,7 +35,7 @@ from flared.demo.upstream import Reply, Upstream
 from flared.domain.sharp import CADENCE
 from flared.domain.tables import FLARES, REGIONS, SHARP, SWPC_FORECASTS, TABLES
 from flared.domain.times import DAY, MINUTE, parse_time
-from flared.sources.files.archive import archive_files, read_archive_file
+from flared.sources.files.reading import read_files
 from flared.sources.swpc.parsers import parse_flares
 from tests.support import DEAD_URL, SHARED_DATA
 
@@ -145,7 +145,7 @@ def april_week(now_is=None):
 
 @cache
 def _april_frames():
-    files = map(read_archive_file, archive_files(SHARED_DATA / "april-2026"))
+    files = read_files([SHARED_DATA / "april-2026"])
     frames = {records.table: records.rows for file in files for records in file.records}
     # The archive's flares end on the 23rd; a recording of SWPC's list has the X flares of the 24th.
     recording = SHARED_DATA / "wire" / "swpc" / "xray-flares-7-day_2026-04_reindented.json"

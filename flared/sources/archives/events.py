@@ -9,13 +9,17 @@ import pandas as pd
 
 from flared.domain.flare_identity import plausible_peaks
 from flared.domain.region_numbers import noaa_number
-from flared.domain.scale import SWPC_LONG_FACTOR, TRUE_SCALE_SINCE, true_flux
+from flared.domain.scale import (
+    FIRST_TRUE_SCALE_SATELLITE,
+    SWPC_LONG_FACTOR,
+    TRUE_SCALE_SINCE,
+    true_flux,
+)
 from flared.domain.tables import FLARE_REGIONS, FLARES, Coverage, Records
 from flared.domain.targets import FlareClass
 from flared.domain.times import DAY, HOUR, MINUTE, parse_time
 from flared.sources.archives.report import Report, dates, only_day, plain_lines
 
-_FIRST_TRUE_SCALE_SATELLITE = 16
 # A later time is a mistyped one, and not tomorrow's.
 _LONGEST_FLARE = 18 * HOUR
 # From region 11000 on, a shorter number has been cut, and has not just lost its zeros.
@@ -105,7 +109,7 @@ def _scale_factor(observatory: str, day: int) -> float:
     """By the satellite, as the two generations overlapped; by the date only if none is named."""
     satellite = re.fullmatch(r"GO?(\d\d?)", observatory)
     if satellite:
-        return 1.0 if int(satellite[1]) >= _FIRST_TRUE_SCALE_SATELLITE else SWPC_LONG_FACTOR
+        return 1.0 if int(satellite[1]) >= FIRST_TRUE_SCALE_SATELLITE else SWPC_LONG_FACTOR
     return 1.0 if day >= TRUE_SCALE_SINCE else SWPC_LONG_FACTOR
 
 

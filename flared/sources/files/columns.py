@@ -1,132 +1,186 @@
 """Typed columns of a user's table. A value that cannot be read is an error that names it."""
 
-import io
-import re
+import reprlib
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any, Self
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
-from flared.domain.region_numbers import REGION_MODULUS, noaa_number
-from flared.domain.targets import FlareClass
+from flared.domain.arrays import Ints
+from flared.domain.tai import tai_to_utc
+from flared.sources.files import dates, numerals
+from flared.sources.files.conventions import Conventions, DateOrder, DecimalMark
 
-_JSOC_TIME = r"^(\d{4})\.(\d\d)\.(\d\d)_([\d:.]+)(?:_TAI)?$"
-_EPOCH = pd.Timestamp(0, tz="UTC")
+_ABSENT_WORDS = ("MISSING", "NaN", "NaT", "NA", "N/A", "#N/A", "<NA>", "None", "Null", "Unk")
+_ABSENT = [
+    *("", "-", "--", "////", "Invalid KeyLink", "InvalidKeyname"),
+    *(spelt for it in _ABSENT_WORDS for spelt in (it, it.lower(), it.upper())),
+]
+_LARGEST_WHOLE = 2**31
 
 
 class Columns:
-    """Column names are matched without regard to case. Methods raise ``ValueError``."""
+    """An absent column reads as missing values. Methods raise ``ValueError``.
 
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self._frame = frame.rename(columns=lambda name: str(name).strip().lower())
+    Attributes:
+        frame: Its index counts what its name says: rows or lines.
+        headings: What the file calls each column.
+        title: The file's name, and the lines above its header.
+    """
 
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        if path.suffix == ".parquet":
-            frame = pd.read_parquet(path)
-            return cls(frame.reset_index(drop=not any(frame.index.names)))
-        text = path.read_text("utf-8-sig").lstrip("\n")
-        separator = max(",;\t", key=text.partition("\n")[0].count)
-        frame = pd.read_csv(
-            io.StringIO(text), sep=separator, dtype=str, skipinitialspace=True, index_col=False
-        )
-        cells = frame.apply(lambda column: column.str.strip())
-        return cls(cells.dropna(how="all").reset_index(drop=True))
+    def __init__(
+        self, frame: pd.DataFrame, headings: Mapping[str, str], title: str, conventions: Conventions
+    ) -> None:
+        self.frame = frame.astype({it: "str" for it in frame if frame[it].dtype == object})
+        self.headings = headings
+        self.title = title
+        self.conventions = conventions
+        self._distinct: dict[str, tuple[Ints, pd.Series[str]]] = {}
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._frame
+        return name in self.frame
 
-    def times(self, name: str, *, required: bool = True) -> "pd.Series[float]":
-        """Unix seconds. A time without a zone is UTC."""
-        column = self._column(name, required)
-        if column.isna().all():
-            return pd.Series(np.nan, column.index)
-        if pd.api.types.is_numeric_dtype(column):
-            raise ValueError(f"{name} holds plain numbers; store timestamps or ISO 8601 text")
-        if not pd.api.types.is_datetime64_any_dtype(column):
-            column = column.astype("str").str.replace(_JSOC_TIME, r"\1-\2-\3T\4", regex=True)
-        times = pd.to_datetime(column, utc=True, errors="coerce", format="ISO8601")
-        self._check(name, column, times >= _EPOCH, "write times from 1970 on, in ISO 8601")
-        return (times - _EPOCH).dt.total_seconds() // 1
+    def times(self, name: str) -> "pd.Series[float]":
+        """Unix seconds. A time is UTC unless it has an offset or is marked as TAI."""
+        if name in self and is_datetime64_any_dtype(self.frame[name]):
+            seconds = _seconds(pd.to_datetime(self.frame[name], utc=True, cache=False))
+        elif self.has_no_dates(name):
+            seconds = self.times("date") + self._parsed_times(name, "1970-01-01 ")
+        else:
+            seconds = self._parsed_times(name)
+            if (in_tai := self.matches(name, r"(?i).*TAI")).any():
+                seconds = seconds.mask(in_tai, tai_to_utc(seconds.fillna(0)))
+        self.check(name, seconds < 0, "use times from 1970 on")
+        return seconds
 
-    def numbers(self, name: str, *, required: bool = True) -> "pd.Series[float]":
-        column = self._column(name, required)
-        if not pd.api.types.is_numeric_dtype(column):
-            column = column.where(column != "MISSING")
-        numbers = pd.to_numeric(column, errors="coerce")
-        self._check(name, column, numbers.notna(), "write a number, with a decimal point")
-        return numbers if numbers.dtype == np.float32 else numbers.astype(np.float64)
+    def has_no_dates(self, name: str) -> bool:
+        """Whether a column holds times of day, which count from the ``date`` column."""
+        if name == "date" or "date" not in self:
+            return False
+        words = self._words(name)[1].dropna()
+        return len(words) > 0 and bool(words.str.fullmatch(dates.CLOCK).all())
+
+    def numbers(self, name: str) -> "pd.Series[float]":
+        if self._is_text(name) and not self._decimal:
+            remedy = "say which mark is the decimal one, with --decimal point or --decimal comma"
+            self.check(name, self.matches(name, numerals.TWO_WAYS), remedy)
+        return self._numbers(name)
+
+    def whole_numbers(self, name: str) -> "pd.Series[float]":
+        numbers = self._numbers(name).astype("float64")
+        self.check(
+            name, (numbers % 1 > 0) | (numbers.abs() > _LARGEST_WHOLE), "write a whole number"
+        )
+        return numbers
 
     def text(self, name: str) -> "pd.Series[str]":
-        return self._each(name, lambda value: str(value).strip(), "").astype(str)
+        return self.each(name, str, "")
 
-    def choice(
-        self, name: str, meanings: Mapping[str, float], default: str | None = None
-    ) -> "pd.Series[float]":
-        def meaning(value: object) -> float:
-            if (word := str(value).strip().lower()) not in meanings:
+    def choice(self, name: str, meanings: Mapping[str, float]) -> "pd.Series[float]":
+        def meaning(word: str) -> float:
+            if word.lower() not in meanings:
                 raise ValueError(f"write {' or '.join(meanings)}")
-            return meanings[word]
+            return meanings[word.lower()]
 
-        chosen = self._each(name, meaning, meanings[default] if default else np.nan)
-        if chosen.isna().any():
-            raise ValueError(f"every row needs a {name}: {' or '.join(meanings)}")
-        return chosen.astype(float)
+        return self.each(name, meaning, np.nan)
 
-    def class_fluxes(self, name: str) -> "pd.Series[float]":
-        return self._each(name, lambda it: FlareClass.parse(it).flux if it else np.nan, np.nan)
-
-    def bit_fields(self, name: str) -> "pd.Series[float]":
-        """Unsigned 32-bit values, from hexadecimal text or from numbers of either sign."""
-
-        def parse(value: Any) -> int:
-            return int(value.removesuffix(".0"), 0) if isinstance(value, str) else int(value)
-
-        return self._each(name, lambda it: parse(it) % 2**32, np.nan)
-
-    def region_numbers(
-        self, name: str, times: "pd.Series[float]", *, required: bool = True
-    ) -> "pd.Series[float]":
-        """Whole NOAA numbers. A four-digit one is completed from its date, and 0 is none."""
-        numbers = self.numbers(name, required=required).astype(float)
-        short = (numbers < REGION_MODULUS) & times.notna()
-        whole = map(noaa_number, numbers[short].astype(int), times[short].astype(int))
-        numbers[short] = np.array([it or np.nan for it in whole])
-        return numbers.where(numbers > 0)
-
-    def region_lists(self, name: str, time: int) -> "pd.Series[str]":
-        """Space-separated whole NOAA numbers, in ascending order, for a table of about ``time``."""
-
-        def numbers(value: object) -> str:
-            found = {noaa_number(int(it), time) or 0 for it in re.findall(r"\d{4,5}", str(value))}
-            return " ".join(map(str, sorted(found - {0})))
-
-        return self._each(name, numbers, "")
-
-    def _column(self, name: str, required: bool) -> "pd.Series[Any]":
-        if name in self:
-            return self._frame[name.lower()]
-        if required:
-            raise ValueError(f"there is no {name} column, only {', '.join(self._frame.columns)}")
-        return pd.Series(np.nan, self._frame.index)
-
-    def _each(self, name: str, parse: Callable[[Any], Any], missing: Any) -> "pd.Series[Any]":
-        """Parse each distinct value of an optional column once."""
-        codes, distinct = pd.factorize(self._column(name, required=False))
-        parsed = []
-        for code, value in enumerate(distinct):
+    def each(self, name: str, parse: Callable[[str], Any], missing: Any) -> "pd.Series[Any]":
+        """Parse each distinct value once. A ``ValueError`` from ``parse`` is the remedy."""
+        codes, words = self._words(name)
+        parsed = np.full(len(words), missing, object if isinstance(missing, str) else float)
+        for code in np.flatnonzero(words.notna()):
             try:
-                parsed.append(parse(value))
+                parsed[code] = parse(words.array[code])
             except ValueError as error:
-                row = int(np.argmax(codes == code)) + 1
-                raise ValueError(f"{name} in row {row} is {value!r}: {error}") from None
-        dtype = object if isinstance(missing, str) else float
-        return pd.Series(np.array([*parsed, missing], dtype)[codes], self._frame.index, dtype)
+                self.check(name, codes == code, str(error))
+        return pd.Series(parsed[codes], self.frame.index, parsed.dtype)
 
-    @staticmethod
-    def _check(name: str, column: "pd.Series[Any]", valid: "pd.Series[bool]", remedy: str) -> None:
-        if (wrong := np.flatnonzero(column.notna() & ~valid)).size:
-            value = str(column.iloc[wrong[0]])
-            raise ValueError(f"{name} in row {wrong[0] + 1} is {value!r}: {remedy}")
+    def matches(self, name: str, pattern: str) -> "pd.Series[bool]":
+        if not self._is_text(name):
+            return pd.Series(False, self.frame.index)
+        codes, words = self._words(name)
+        return pd.Series(words.str.fullmatch(pattern).to_numpy()[codes], self.frame.index)
+
+    def check(self, name: str, wrong: ArrayLike, remedy: str) -> None:
+        """Refuse the first row that is ``wrong``."""
+        if (rows := np.flatnonzero(wrong)).size:
+            value = self.frame[name].iloc[rows[0]] if name in self else None
+            shown = "empty" if pd.isna(value) or value == "" else _SHORT.repr(str(value))
+            place = f"{self.frame.index.name} {self.frame.index[rows[0]]}"
+            raise ValueError(f"{self.headings.get(name) or name} in {place} is {shown}: {remedy}")
+
+    def _numbers(self, name: str) -> "pd.Series[float]":
+        if name not in self:
+            return pd.Series(np.nan, self.frame.index)
+        if self._is_text(name):
+            numbers = self._parsed(
+                name,
+                lambda it: numerals.parse_numbers(it, self._decimal or "point"),
+                "write a number",
+            )
+        else:
+            self.check(name, not is_numeric_dtype(self.frame[name]), "write a number")
+            numbers = self.frame[name]
+        numbers = numbers if numbers.dtype == np.float32 else numbers.astype("float64")
+        return numbers.mask(np.isinf(numbers))
+
+    def _parsed_times(self, name: str, day: str = "") -> "pd.Series[float]":
+        def parse(words: "pd.Series[str]") -> "pd.Series[float]":
+            return _seconds(dates.parse_times(day + words, self._date_order))
+
+        return self._parsed(name, parse, "write a date and time, as 2013-10-28T02:03Z")
+
+    def _parsed(
+        self, name: str, parse: Callable[["pd.Series[str]"], "pd.Series[float]"], remedy: str
+    ) -> "pd.Series[float]":
+        codes, words = self._words(name)
+        values = parse(words).to_numpy() if words.notna().any() else np.full(len(words), np.nan)
+        self.check(name, (words.notna().to_numpy() & np.isnan(values))[codes], remedy)
+        return pd.Series(values[codes], self.frame.index)
+
+    def _words(self, name: str) -> tuple[Ints, "pd.Series[str]"]:
+        """A column's distinct values as text, and for each row the place of its own."""
+        if name not in self:
+            return np.zeros(len(self.frame), np.int64), pd.Series([np.nan], dtype="str")
+        if name not in self._distinct:
+            codes, distinct = pd.factorize(self.frame[name], use_na_sentinel=False)
+            words = pd.Series(distinct).astype("str").str.strip()
+            self._distinct[name] = codes, words.mask(words.isin(_ABSENT))
+        return self._distinct[name]
+
+    def _is_text(self, name: str) -> bool:
+        return name in self and self.frame[name].dtype in ("str", "string", "category")
+
+    @cached_property
+    def _texts(self) -> dict[str, "pd.Series[str]"]:
+        return {it: self._words(it)[1] for it in self.frame.columns if self._is_text(it)}
+
+    @cached_property
+    def _decimal(self) -> DecimalMark | None:
+        return self.conventions.decimal or numerals.decimal_mark(list(self._texts.values()))
+
+    @cached_property
+    def _date_order(self) -> DateOrder:
+        if self.conventions.dates:
+            return self.conventions.dates
+        found = {name: it[it.str.match(dates.UNORDERED)] for name, it in self._texts.items()}
+        days = {it for words in found.values() for it in words.str.extract(dates.UNORDERED)[0]}
+        orders = dates.possible_orders(days)
+        if len(orders) > 1:
+            options = " or ".join(f"--dates {it}" for it in orders)
+            for name in found:
+                remedy = f"no date in the file shows the order of day and month; say {options}"
+                self.check(name, self.matches(name, dates.UNORDERED), remedy)
+        return orders[0]
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 60
+
+
+def _seconds(times: "pd.Series[pd.Timestamp]") -> "pd.Series[float]":
+    return (times.dt.as_unit("s") - dates.EPOCH).dt.total_seconds()

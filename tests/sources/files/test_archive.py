@@ -4,7 +4,8 @@ import pytest
 from flared.domain.errors import DataError
 from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, SHARP, TABLES
 from flared.domain.times import parse_time
-from flared.sources.files.importing import import_archives
+from flared.sources.files.importing import import_archives, store_files
+from flared.sources.files.reading import read_files
 from flared.store.state import State
 from tests.support import run_flared
 
@@ -51,9 +52,10 @@ def test_old_fluxes_are_brought_to_the_true_scale(state, tmp_path):
 
 
 def test_a_flare_without_a_peak_keeps_its_place_and_is_reported(state, tmp_path):
-    [file] = import_archives(
-        [write(tmp_path, "flares.parquet", {**FLARE, "peak": None})], state.observations
+    [file] = read_files(
+        [write(tmp_path, "flares.parquet", {**FLARE, "peak": None}) / "flares.parquet"]
     )
+    store_files([file], state)
     assert state.observations.read(FLARES, 0)["peak"].tolist() == [parse_time("2013-10-28T01:56")]
     assert file.notes["given a peak midway, for a missing or impossible one"] == 1
 
@@ -73,7 +75,7 @@ def test_four_digit_region_numbers_are_completed(state, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"scale": None}, "every row needs a scale"),
+        ({"scale": None}, "goes_class in row 1 .* --scale swpc_scaled"),
         ({"scale": "old"}, "scale in row 1 is 'old': write true or swpc_scaled"),
         ({"peak": "03/04/2014"}, "peak in row 1 is '03/04/2014'"),
         ({"goes_class": "big"}, "goes_class in row 1 is 'big'"),
@@ -88,7 +90,7 @@ def test_a_bad_file_is_named_and_nothing_is_written(state, tmp_path, change, mes
 
 
 def test_a_truncated_file_and_a_folder_of_something_else_are_refused(state, tmp_path):
-    with pytest.raises(DataError, match="not in the archive layout"):
+    with pytest.raises(DataError, match="nothing to import"):
         import_archives([tmp_path], state.observations)
     path = write(tmp_path, "flares.parquet", FLARE) / "flares.parquet"
     path.write_bytes(path.read_bytes()[:200])
@@ -122,7 +124,7 @@ def test_flares_that_no_coverage_holds_are_said_to_be_unused(tmp_path):
     coverage = archive / "flare_coverage.csv"
     coverage.write_text("start,end,min_flux\n2013-01-01,2014-01-01,1e-6\n")
     assert (
-        "1 outside every period of flare_coverage.csv"
+        "1 outside every period known to be complete"
         in run_flared("import", archive, env=env).stdout
     )
     coverage.write_text("start,end,min_flux\n2014-01-01,2015-01-01,1e-6\n")
@@ -135,14 +137,3 @@ def test_a_flux_that_marks_a_missing_one_gives_way_to_the_class(state, tmp_path)
     write(tmp_path, "flares.parquet", FLARE | {"peak_flux": -9999.0})
     import_archives([tmp_path], state.observations)
     assert state.observations.read(FLARES, 0)["flux"].tolist() == [1e-5]
-
-
-def test_an_archive_inside_a_folder_is_not_imported_in_part(state, tmp_path):
-    archive = write(tmp_path / "archive", "flares.parquet", FLARE)
-    write(archive, "old/flares.parquet", FLARE | {"goes_class": "X1"})
-    write(archive, "xrs/a.parquet", {"time": "2013-10-28T02:00Z", "xrsb": 7e-6, "scale": "true"})
-    with pytest.raises(DataError, match="not in the archive layout"):
-        import_archives([tmp_path], state.observations)
-    imported = import_archives([archive, archive / "xrs"], state.observations)
-    paths = [str(it.path.relative_to(archive)) for it in imported]
-    assert paths == ["xrs/a.parquet", "flares.parquet", "xrs/a.parquet"]

@@ -12,7 +12,7 @@ import pytest
 from flared.domain.errors import DataError
 from flared.domain.sharp import JSOC_KEYWORDS, QUALITY_UNUSABLE
 from flared.domain.times import parse_time
-from flared.sources.files.archive import read_archive_file
+from flared.sources.files.reading import read_files
 from flared.sources.jsoc.client import JsocClient
 from flared.sources.jsoc.keywords import REQUESTED, format_tai, parse_sharp
 from tests.support.upstream import body
@@ -51,7 +51,7 @@ def test_the_recorded_harp_equals_the_archive(answered, wire, real_data):
     name = "jsoc/rs_list_hmi.sharp_cea_720s_harp3604_all.json.gz"
     live = answered(gzip.decompress(wire(name))).rows
     (path,) = (real_data / "archive" / "sharp").glob("2014*")
-    both = live.merge(read_archive_file(path).records[0].rows, on=["time", "harp"])
+    both = live.merge(read_files([path])[0].records[0].rows, on=["time", "harp"])
     assert len(both) > 500
     for keyword in ("USFLUX", "TOTUSJH", "R_VALUE"):
         np.testing.assert_allclose(both[f"{keyword}_x"], both[f"{keyword}_y"], rtol=1e-6)

@@ -11,7 +11,7 @@ from flared.domain.region_numbers import noaa_number
 from flared.domain.tables import REGIONS
 from flared.domain.targets import FlareClass
 from flared.domain.times import parse_time
-from flared.sources.files.archive import read_archive_file
+from flared.sources.files.reading import read_files
 from flared.sources.swpc.parsers import (
     parse_events,
     parse_flares,
@@ -227,7 +227,7 @@ def test_a_region_without_spots_or_position_has_missing_values(wire):
 
 def test_recorded_regions_agree_with_the_archived_summaries(wire, real_data):
     live = parse_regions(wire("swpc/solar_regions_2020-12-16.json")).rows.dropna(subset="area")
-    archived = read_archive_file(real_data / "archive" / "regions.parquet").records[0].rows
+    archived = read_files([real_data / "archive" / "regions.parquet"])[0].records[0].rows
     both = live.merge(archived, on=list(REGIONS.key))
     assert len(both) > 60
     for name in ("latitude", "longitude", "area", "mcintosh", "hale"):

@@ -1,0 +1,61 @@
+"""Dates and times as people write them."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
+
+import pandas as pd
+
+from flared.sources.files.conventions import DateOrder
+
+EPOCH = pd.Timestamp(0, tz="UTC")
+
+CLOCK = r"(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d{4})(?: ?[APap][Mm])?(?: ?(?:Z|[-+]\d\d:?\d\d))?"
+# A date whose order must be found out.
+UNORDERED = r"^(\d\d?[-./]\d\d?[-./](?:\d{4}|\d\d))(?:\D.*)?$"
+
+_SCALE = r"(?i)[ _]?(?:UTC?|GMT|TAI)$|_Z$"
+_YEAR_FIRST = r"\d{4}(?:[-./]\d\d?[-./]\d|\d{4})"
+_SPELT = (
+    r"^(?:[A-Za-z]{3,9},? )??(?P<date>[A-Za-z\d]{1,9}[-./ ]{1,2}[A-Za-z\d]{1,9}[-./, ]{1,2}\d{1,4})"
+    rf"(?:[ T,]{{1,3}}(?P<clock>{CLOCK}))?$"
+)
+_ORDERS: dict[DateOrder, tuple[str, ...]] = {
+    "day-first": ("%d %m %Y", "%d %m %y"),
+    "month-first": ("%m %d %Y", "%m %d %y"),
+    "year-first": ("%y %m %d",),
+}
+_PLAIN = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y")
+
+
+def parse_times(words: "pd.Series[str]", order: DateOrder) -> "pd.Series[pd.Timestamp]":
+    """What the clock read, taken as UTC unless it has an offset. NaT for what is not a time."""
+    words = words.str.replace(_SCALE, "", regex=True).str.replace("_", " ")
+    iso = words.where(words.str.match(_YEAR_FIRST))
+    times = pd.to_datetime(iso, utc=True, errors="coerce", format="ISO8601").dt.as_unit("s")
+    spelt = words[times.isna()].str.extract(_SPELT).dropna(subset="date")
+    days = spelt["date"].map({it: _iso_date(it, order) for it in spelt["date"].unique()})
+    rewritten = days.astype("str") + " " + spelt["clock"].fillna("00:00")
+    others = pd.to_datetime(rewritten, utc=True, errors="coerce", format="mixed")
+    return times.fillna(others.dt.as_unit("s"))
+
+
+def possible_orders(dates: Collection[str]) -> list[DateOrder]:
+    """The orders that read the most of some ``UNORDERED`` dates, each with its own result."""
+    readings = {order: tuple(_iso_date(it, order) for it in dates) for order in _ORDERS}
+    fewest = min(it.count(None) for it in readings.values())
+    best = [order for order, it in readings.items() if it.count(None) == fewest]
+    # Where dates are written with points, the day comes first.
+    if len({readings[it] for it in best}) == 1 or all("." in it for it in dates):
+        return best[:1]
+    return best
+
+
+def _iso_date(text: str, order: DateOrder) -> str | None:
+    parts = (it[:3] if it.isalpha() else it for it in re.split(r"[-./, ]+", text))
+    plain = " ".join(parts)
+    for spelling in (*_ORDERS[order], *_PLAIN):
+        with suppress(ValueError):
+            return datetime.strptime(plain, spelling).date().isoformat()  # noqa: DTZ007
+    return None
