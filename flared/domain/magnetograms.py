@@ -15,6 +15,7 @@ SEGMENTS: tuple[Segment, ...] = get_args(Segment)
 VECTOR: tuple[Segment, ...] = ("Br", "Bp", "Bt")
 LINE_OF_SIGHT: Segment = "magnetogram"
 
+CENTIMETRES_PER_MEGAMETRE = 1e8
 MEGAMETRES_PER_DEGREE = math.radians(696.0)
 SHARP_PIXEL_SIZE = 0.03 * MEGAMETRES_PER_DEGREE
 # Images are up to 79 minutes late, and an eclipse adds up to 72.

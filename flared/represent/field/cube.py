@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 import numpy as np
@@ -43,11 +44,11 @@ class Cube:
 
     def save(self, path: Path) -> None:
         """Write an ``.npz`` file, whole or not at all."""
-        partial = path.with_name(f".{path.name}.partial")
         try:
-            with partial.open("wb") as file:
-                np.savez(file, b=self.b, cell_size=self.cell_size)
-            partial.replace(path)
+            with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+                staged = Path(folder, "cube.npz")
+                np.savez(staged, b=self.b, cell_size=self.cell_size)
+                staged.replace(path)
         except OSError as error:
             raise DataError(f"cannot write {path}: {error.strerror}") from error
 

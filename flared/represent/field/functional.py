@@ -53,7 +53,7 @@ class Functional:
         b = field[:, 1:, ...] + field[:, :-1, ...]
         rise = field[:, 1:, ...] - field[:, :-1, ...]
         rise *= self._dz
-        current, divergence = _curl_and_divergence(
+        current, divergence = curl_and_divergence(
             along(X, self._dx, b), along(Y, self._dy, b), rise
         )
         alpha = _inner(current, b) / (_inner(b, b) + self._null)
@@ -80,7 +80,8 @@ class Functional:
         return value / 2, gradient
 
 
-def _curl_and_divergence(dx: Array, dy: Array, dz: Array) -> tuple[Array, Array]:
+def curl_and_divergence(dx: Array, dy: Array, dz: Array) -> tuple[Array, Array]:
+    """From the derivatives of all three components along each axis."""
     curl = array_namespace(dx).stack([dy[2] - dz[1], dz[0] - dx[2], dx[1] - dy[0]])
     return curl, dx[0] + dy[1] + dz[2]
 

@@ -5,13 +5,11 @@ import math
 import numpy as np
 
 from flared.domain.arrays import Mask
-from flared.domain.magnetograms import VECTOR, Frame, Segment
+from flared.domain.magnetograms import CENTIMETRES_PER_MEGAMETRE, VECTOR, Frame, Segment
 from flared.domain.sharp import LORENTZ_KEYWORDS
 
 KEYWORDS = LORENTZ_KEYWORDS
 SEGMENTS: tuple[Segment, ...] = (*VECTOR, "bitmap", "conf_disambig")
-
-CENTIMETRES_PER_MEGAMETRE = 1e8
 
 _INSIDE_PATCH = 30
 _CONFIDENT = 70

@@ -14,9 +14,9 @@ from flared.represent.field.arrays import Array, along, like
 from flared.represent.field.functional import DIVERGENCE_WEIGHT, Boundary
 from flared.represent.field.grid import Grid, X, Y, Z
 
-# Horizontal derivatives miss waves shorter than three cells, so a measured bottom's noise would
-# rise through the box in them.
-_RESOLVED = 2 / 3
+# Horizontal derivatives are blind to the shortest waves, so a measured bottom's noise would rise
+# through the box in them.
+_RESOLVED = 0.8
 
 
 class Modes:

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 
 from flared.domain.arrays import Floats
 
-_SMOOTHING_CELLS = 1.0
+_SMOOTHING_CELLS = 0.6
 _NEWTON_STEPS = 8
 
 
