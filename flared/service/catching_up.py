@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 
 from flared.config.settings import Settings
@@ -9,8 +10,10 @@ from flared.domain.errors import FlaredError
 from flared.domain.tables import FLARES, FLUX, REGIONS, SWPC_FORECASTS
 from flared.domain.times import DAY
 from flared.snapshot.lookback import LOOKBACK
+from flared.sources.archives.accounts import periods
 from flared.sources.archives.backfill import days_between, fill
 from flared.sources.archives.catalogue import Archive, chosen
+from flared.sources.archives.pacing import Sleep
 from flared.sources.archives.science_flux import WHOLE_DAY_MINUTES
 from flared.sources.swpc.flares import LIST_SPAN
 from flared.store.state import State
@@ -28,9 +31,12 @@ _FURTHEST_BACK = 365 * DAY
 class CatchUp:
     """Works in a thread of its own, which neither the watchdog nor a shutdown waits for."""
 
-    def __init__(self, state: State, on_flares: Callable[[], None]) -> None:
+    def __init__(
+        self, state: State, on_flares: Callable[[], None], sleep: Sleep = time.sleep
+    ) -> None:
         self._state = state
         self._on_flares = on_flares
+        self._sleep = sleep
         self._thread: threading.Thread | None = None
         self._finished_at = 0.0
 
@@ -38,11 +44,13 @@ class CatchUp:
     def has_started(self) -> bool:
         return self._thread is not None
 
+    @property
+    def is_due(self) -> bool:
+        """Whether it is a day since a pass reached every archive."""
+        return not 0 <= self._state.clock() - self._finished_at < DAY
+
     def start(self, settings: Settings) -> None:
-        """Start a pass, unless one is running or one has reached every archive within a day."""
-        if self._thread and self._thread.is_alive():
-            return
-        if not 0 <= self._state.clock() - self._finished_at < DAY:
+        if self.is_due and not (self._thread and self._thread.is_alive()):
             self._thread = threading.Thread(
                 target=self._work, args=[settings], name="backfill", daemon=True
             )
@@ -52,12 +60,12 @@ class CatchUp:
         """One pass, in the calling thread."""
         reached = True
         for archive in chosen(_ARCHIVES, settings.sources, self._state.clock):
-            outcome = fill(self._state, archive, self._gaps(archive, settings))
+            outcome = fill(self._state, archive, self._gaps(archive, settings), sleep=self._sleep)
             if outcome.failed:
                 log.debug("back-fill of %s: %s", archive.name, next(iter(outcome.failed.values())))
-            if outcome.added:
-                log.info("back-filled %s for %d days", archive.name, len(outcome.completed))
-            if outcome.completed and archive.table is FLARES:
+            if outcome.completed:
+                log.info("back-filled %s: %s", archive.name, periods(outcome.completed))
+            if archive.table is FLARES and outcome.added["flares"]:
                 self._on_flares()
             reached &= not outcome.untried
         if reached:
