@@ -39,7 +39,8 @@ def add_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
     # SQLite would open a temporary table for each row.
     statement = f"""
         INSERT OR IGNORE INTO {table.name} ({_columns(table)})
-        VALUES (CASE WHEN NOT {known} THEN ?1 WHEN NOT {equal} THEN {now} END, NOT {known}, {fields})
+        VALUES (CASE WHEN NOT {known} THEN ?1 WHEN NOT {equal} THEN {now} END,
+            NOT {known}, {fields})
     """
     return _add(connection, statement, table, rows)
 
