@@ -57,6 +57,7 @@ def evaluate(
             tests or [Test.disk, Test.regions],
             start or FIRST_TESTED,
             end or int(time.time()),
+            output / "fits",
         )
     write_report(evaluation, output)
     typer.echo(markdown(evaluation))

@@ -1,16 +1,18 @@
 """What is put to the test: recipes, which are refitted for each fold, and finished models."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import Scope
 from flared.domain.targets import FlareClass
+from flared.evaluate.fits import Fits
 from flared.evaluate.periods import Fold
 from flared.models.folder import ModelFolder
 from flared.models.loading import serve
 from flared.plugin.models import Model
 from flared.train.recipe import ClassifierRecipe, Recipe
-from flared.train.training import alert_thresholds, trainer_for
+from flared.train.training import alert_thresholds, covered_times
 from flared.train.workshop import Workshop
 
 
@@ -18,14 +20,20 @@ class Contenders:
     """``notes`` collects what a reader of the scores must know."""
 
     def __init__(
-        self, recipes: Sequence[Recipe], finished: Mapping[str, Model], workshop: Workshop, end: int
+        self,
+        recipes: Sequence[Recipe],
+        finished: Mapping[str, Model],
+        workshop: Workshop,
+        end: int,
+        kept: Path,
     ) -> None:
         self.notes: set[str] = set()
         self._workshop = workshop
-        self._trainers = {it.name: trainer_for(it, workshop, 0, end) for it in recipes}
+        self._recipes = {it.name: it for it in recipes}
+        self._fits = {it.name: Fits(it, workshop, end, kept) for it in recipes}
         self._classifiers = [it for it in recipes if isinstance(it, ClassifierRecipe)]
         self._finished = {
-            f"{name} (as trained)" if name in self._trainers else name: model
+            f"{name} (as trained)" if name in self._fits else name: model
             for name, model in finished.items()
         }
         self._fitted: dict[tuple[str, int, int], ModelFolder | None] = {}
@@ -44,7 +52,7 @@ class Contenders:
                 self.notes.add(
                     f"{recipe.name}'s keywords were selected on test data, which flatters it."
                 )
-        folders = {name: self._folder(name, fold) for name in self._trainers}
+        folders = {name: self._folder(name, fold) for name in self._fits}
         fitted = {name: serve(it, self._workshop.context) for name, it in folders.items() if it}
         return fitted | self._finished
 
@@ -52,18 +60,16 @@ class Contenders:
         """A model's alert thresholds: chosen on the fold's training period, or its own."""
         if name in self._finished:
             return self._finished[name].card.alert_thresholds
-        folder, times = self._folder(name, fold), self._trainers[name].sample_times
-        return (
-            alert_thresholds(folder, self._workshop, times[fold.in_training(times)])
-            if folder
-            else {}
-        )
+        if not (folder := self._folder(name, fold)):
+            return {}
+        times = covered_times(self._workshop.store, *fold.training, self._recipes[name].every)
+        return alert_thresholds(folder, self._workshop, times)
 
     def _folder(self, name: str, fold: Fold) -> ModelFolder | None:
         key = (name, *fold.training)
         if key not in self._fitted:
             try:
-                self._fitted[key] = self._trainers[name].fit(*fold.training)
+                self._fitted[key] = self._fits[name].of(fold)
             except ModelError as error:
                 self._fitted[key] = None
                 self.notes.add(f"{name} sat out a fold: {error}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -33,14 +34,16 @@ def evaluate(
     tests: Collection[str],
     start: int,
     end: int,
+    kept: Path,
 ) -> Evaluation:
+    """``kept`` is a folder for fits that a later run may use again."""
     periods = covered_periods(workshop.store, start, end)
     if not periods:
         raise DataError(
             "no complete flare list covers the test period. Give --data an archive, import one, "
             "or choose another period with --from and --to."
         )
-    contenders = Contenders(recipes, finished, workshop, periods[-1].end)
+    contenders = Contenders(recipes, finished, workshop, periods[-1].end, kept)
     trials: dict[Key, Trial] = {}
     warnings = [pd.DataFrame()]
     for period in periods:

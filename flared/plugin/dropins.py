@@ -191,7 +191,7 @@ class DropIns:
         if plugin.version and replace(plugin.version, offers={}) == version:
             return plugin.version
         if version.form == "folder":
-            check_name(name)
+            check_name(name, "models")
             if name in Registry.built_in().names("models"):
                 raise ConfigError(f"{name!r} is a bundled model; give the folder another name")
             return replace(version, offers={"models": [name]})

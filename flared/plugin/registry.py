@@ -88,7 +88,7 @@ class Registry:
         def register(name: str, factory: Factory | str) -> None:
             if name in offered or name in self._factories[kind]:
                 raise ConfigError(f"{name!r} is already among the {kind}; choose another name")
-            check_name(name)
+            check_name(name, kind)
             if not (callable(factory) or isinstance(factory, str)):
                 raise ConfigError(f"register {name!r} with a class or a function, not an instance")
             offered[name] = factory
@@ -97,10 +97,12 @@ class Registry:
         return offered
 
 
-def check_name(name: object) -> None:
+def check_name(name: object, kind: Kind) -> None:
     """Names go into metrics, CSV files and the configuration."""
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}", name):
         raise ConfigError(
             f"{name!r} cannot be a name: use up to 64 letters, digits and _.+-, "
             "and start with a letter or a digit"
         )
+    if kind == "models" and name.lower() == "swpc":
+        raise ConfigError(f"{name!r} names SWPC's own forecast in the scores; choose another name")

@@ -11,7 +11,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 
 def write_plugin(name: str, kind: Kind, folder: Path) -> Path:
-    check_name(name)
+    check_name(name, kind)
     if name in Registry.built_in().names(kind):
         raise ConfigError(f"{name!r} is already among the {kind}; choose another name")
     path = folder / f"{name}.py"

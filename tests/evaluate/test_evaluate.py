@@ -2,13 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flared.domain.times import DAY, parse_time
+from flared.domain.errors import ConfigError
+from flared.domain.tables import FLUX, Records
+from flared.domain.times import DAY, format_time, parse_time
 from flared.evaluate.evaluation import Evaluation
-from flared.evaluate.periods import Period
+from flared.evaluate.fits import Fits
+from flared.evaluate.periods import Fold, Period
 from flared.evaluate.report import markdown, write_report
-from flared.evaluate.results import SWPC, Key, score_table
+from flared.evaluate.results import REFERENCES, SWPC, Key, score_table
 from flared.evaluate.trials import Trial
-from tests.support import run_flared
+from flared.models.folder import ModelFolder
+from flared.plugin.registry import check_name
+from flared.train.recipe import load_recipe
+from flared.train.workshop import Workshop
+from flared.verify import league
+from tests.support import NOON, ROOT, run_flared
 
 QUICK = """
 method: consensus
@@ -66,6 +74,42 @@ def test_the_report_has_every_test_and_flags_a_model_that_saw_the_period(report)
     assert set(own.index) == {"bss", "tss", "hss", "gs", "f1", "precision", "far", "auc"}
 
 
+def test_a_fit_is_used_again_until_the_data_change(state, context, tmp_path, monkeypatch):
+    class Counting:
+        fits = 0
+
+        def fit(self, start, end):
+            Counting.fits += 1
+            return ModelFolder.read(ROOT / "flared" / "models" / "bundled" / "consensus")
+
+    def fits_after(flux):
+        rows = pd.DataFrame({"time": [NOON - 99 * DAY], "satellite": 18, "long": flux})
+        state.observations.load(Records(FLUX, rows))
+        state.clock.now += 1
+        workshop = Workshop(state.observations, context)
+        Fits(load_recipe("consensus"), workshop, NOON + DAY, tmp_path).of(Fold(NOON, NOON + DAY))
+        return Counting.fits
+
+    monkeypatch.setattr("flared.evaluate.fits.trainer_for", lambda *arguments: Counting())
+    assert [fits_after(it) for it in (1e-6, 1e-6, 2e-6)] == [1, 1, 2]
+
+
+def test_no_plugin_can_be_taken_for_a_reference():
+    for name in (*REFERENCES, league.SWPC):
+        with pytest.raises(ConfigError):
+            check_name(name, "models")
+
+
+def test_years_after_the_last_partition_are_tested_too():
+    folds = Period(parse_time("2018-06-01"), parse_time("2020-07-01")).partitions(pairs=False)
+    assert [format_time(it.start)[:7] for it in folds] == ["2018-06", "2019-01", "2020-01"]
+
+
+def test_the_verdict_against_consensus_is_counted():
+    evaluation = made_up("mine", rival="consensus")
+    assert "| mine | disk | 1 | 0 | 0 |" in markdown(evaluation)
+
+
 def test_no_fold_trains_within_a_crossing_of_its_test():
     period = Period(parse_time("2010-01-01"), parse_time("2016-01-01"))
     pairs = period.partitions(pairs=True)
@@ -74,7 +118,7 @@ def test_no_fold_trains_within_a_crossing_of_its_test():
     assert all(it.start - it.training[1] > 15 * DAY for it in period.years() + pairs)
 
 
-def made_up(name):
+def made_up(name, rival="1-day persistence"):
     random = np.random.default_rng(0)
     truth = random.beta(1, 3, 1500)
     outcome = (random.random(1500) < truth).astype(float)
@@ -82,7 +126,7 @@ def made_up(name):
         {"issued_at": np.arange(1500) * DAY, "outcome": outcome, "threshold": 0.25, "part": 0}
     )
     nearly = (truth + random.normal(0, 0.002, 1500)).clip(0, 1)
-    forecasts = pd.DataFrame({name: truth, SWPC: nearly, "1-day persistence": np.roll(outcome, 1)})
+    forecasts = pd.DataFrame({name: truth, SWPC: nearly, rival: np.roll(outcome, 1)})
     trials = {
         Key("disk", "then", "M, day 1"): Trial(
             samples, forecasts, pd.DataFrame(columns=["time", "noaa"])
