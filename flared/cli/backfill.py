@@ -44,7 +44,7 @@ def backfill(
     from flared.domain.errors import DataError
     from flared.domain.times import format_day
     from flared.sources.archives import accounts
-    from flared.sources.archives.backfill import backfill
+    from flared.sources.archives.backfill import Outcome, backfill
     from flared.sources.archives.catalogue import catalogue
     from flared.store.integrity import BRIEF_SECONDS, refuse_damage
 
@@ -77,13 +77,16 @@ def backfill(
             err=True,
         )
     refuse_damage(shell.state.database, BRIEF_SECONDS)
+
+    def say(outcome: Outcome) -> None:
+        # Unlike typer's, this goes above the progress bars.
+        print(*accounts.account(outcome), sep="\n", flush=True)
+
     try:
         with shown_progress() as progress:
-            outcomes = backfill(shell.state, settings.sources, first, last, names, progress)
+            outcomes = backfill(shell.state, settings.sources, first, last, names, progress, say)
     except KeyboardInterrupt:
         typer.echo(f"Interrupted. {accounts.RESUME}", err=True)
         raise
-    for outcome in outcomes:
-        typer.echo("\n".join(accounts.account(outcome)))
     if problem := accounts.problem(outcomes):
         raise DataError(problem)

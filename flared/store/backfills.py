@@ -48,13 +48,17 @@ class BackfillStore:
         with self._database.writing() as connection:
             periods = connection.execute(
                 """SELECT rowid, min_flux, start, "end" FROM coverage
-                WHERE assumed AND received_at <= start ORDER BY min_flux, start"""
+                WHERE assumed AND received_at <= start ORDER BY min_flux, "end" DESC"""
             ).fetchall()
+            # Periods grow backwards: a later end would make verification look at it all again.
             kept, kept_flux, reach = None, None, 0
             for row, min_flux, start, end in periods:
-                if min_flux != kept_flux or start > reach:
-                    kept, kept_flux, reach = row, min_flux, end
+                if min_flux != kept_flux or end < reach:
+                    kept, kept_flux, reach = row, min_flux, start
                     continue
-                reach = max(reach, end)
-                connection.execute('UPDATE coverage SET "end" = ? WHERE rowid = ?', (reach, kept))
+                reach = min(reach, start)
+                connection.execute(
+                    "UPDATE coverage SET start = ?1, received_at = ?1 WHERE rowid = ?2",
+                    (reach, kept),
+                )
                 connection.execute("DELETE FROM coverage WHERE rowid = ?", (row,))

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -54,10 +54,14 @@ def backfill(
     last: int,
     names: Iterable[str] = ("flares", "sharp"),
     progress: Progress = silent,
+    on_outcome: Callable[[Outcome], None] = lambda outcome: None,
 ) -> list[Outcome]:
     """Fill the named archives of the catalogue, for the UT days from ``first``'s to ``last``'s."""
-    days = days_between(first, last)
-    return [fill(state, it, days, progress) for it in chosen(names, settings, state.clock)]
+    outcomes = []
+    for archive in chosen(names, settings, state.clock):
+        outcomes.append(fill(state, archive, days_between(first, last), progress))
+        on_outcome(outcomes[-1])
+    return outcomes
 
 
 def days_between(first: int, last: int) -> range:

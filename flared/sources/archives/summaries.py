@@ -1,6 +1,6 @@
 """SWPC's daily solar region summary (SRS).
 
-sunpy's reader refuses a whole summary for one mistyped line, and those are common.
+sunpy's reader refuses a whole summary for one line with a blank column, which some have.
 """
 
 import re

@@ -4,6 +4,8 @@ import threading
 import pandas as pd
 import pytest
 from filelock import FileLock
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from flared.config.settings import RetentionSettings
 from flared.config.sources import SourceSettings
@@ -21,6 +23,7 @@ from flared.domain.times import DAY, HOUR, MINUTE, parse_time
 from flared.snapshot.snapshot import Snapshot
 from flared.sources.archives.backfill import backfill
 from flared.store.retention import prune
+from flared.store.state import State
 from tests.support import DEAD_URL, NOON
 from tests.support.mirror import refusal, serve_definitive, tarball
 from tests.support.reports import events_file, flare_line, forecast_file, summary_file, xrs_file
@@ -151,13 +154,13 @@ def test_an_interruption_leaves_a_day_whole_or_absent(get, mirror, state, monkey
 
 def test_a_second_backfill_waits_for_the_first(mirror, state):
     put_days(mirror, D, 1)
-    waiting, settings = threading.Event(), SourceSettings(archives={"mirror": mirror.url})
+    waiting, sources = threading.Event(), SourceSettings(archives={"mirror": mirror.url})
 
     def progress(description, total):
         waiting.set()
         return lambda done: None
 
-    second = threading.Thread(target=backfill, args=[state, settings, D, D, ["flares"], progress])
+    second = threading.Thread(target=backfill, args=[state, sources, D, D, ["flares"], progress])
     with FileLock(state.folder / "backfill-flares.lock"):
         second.start()
         waiting.wait()
@@ -285,8 +288,8 @@ class TestSharp:
         old, new = (f"{it} S17W08 350 0100 Dso 05 08 Beta" for it in (3663, 3664))
         mirror.put_report("SRS", D, summary_file(D, [old]))
         mirror.put_report("SRS", D + DAY, summary_file(D + DAY, [old, new]))
-        settings = SourceSettings(jsoc={"url": upstream.url}, archives={"mirror": mirror.url})
-        backfill(state, settings, D, D + DAY, ["sharp"])
+        sources = SourceSettings(jsoc={"url": upstream.url}, archives={"mirror": mirror.url})
+        backfill(state, sources, D, D + DAY, ["sharp"])
         issued = pd.Series([D + 12 * HOUR, D + 36 * HOUR]).to_numpy()
         regions = Snapshot(state.observations.history(*issued), issued).regions
         assert regions["noaa"].tolist() == ["13663", "13663 13664"]
@@ -321,3 +324,27 @@ class TestPacing:
         mirror.faults["0501"] = lambda request: next(hang_ups, False)
         assert len(get("flares", D, D + DAY).completed) == 2
         assert rests[-3:] == [2, 15, 60]
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 12), st.integers(1, 3), st.sampled_from([1e-6, 1e-5]))))
+def test_joined_coverage_covers_the_same_days_in_the_fewest_periods(tmp_path_factory, periods):
+    state = State(tmp_path_factory.mktemp("state"))
+    for first, days, floor in periods:
+        state.observations.load_coverage(Coverage(D + first * DAY, D + (first + days) * DAY, floor))
+
+    def days_covered(rows):
+        return [
+            it
+            for _, row in rows.iterrows()
+            for it in range(int(row["start"]), int(row["end"]), DAY)
+        ]
+
+    before = state.observations.coverage()
+    state.backfills.join_coverage()
+    after = state.observations.coverage()
+    assert after["received_at"].equals(after["start"])
+    for floor, rows in before.groupby("min_flux"):
+        joined = after[after["min_flux"] == floor]
+        assert days_covered(joined) == sorted(set(days_covered(rows)))
+        assert not set(joined["start"]) & set(joined["end"])
