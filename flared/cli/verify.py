@@ -23,7 +23,8 @@ def verify(
 
     from flared.cli.progress import shown_progress
     from flared.verify.league import league_table
-    from flared.verify.league_text import league_rows, league_text
+    from flared.verify.league_rows import league_rows
+    from flared.verify.league_text import league_text
     from flared.verify.live import due_days, score_day
 
     invocation = Invocation.of(context)

@@ -1,5 +1,6 @@
 """Runs a model whose graphs each answer some classes and windows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,9 @@ from flared.snapshot.snapshot import Snapshot
 # The key under which a graph may name its input channels, in order and space-separated.
 BINDING = "flared.input"
 
+# An example may be rounded to whole percents.
+_EXAMPLE_TOLERANCE = 0.005
+
 
 class Classifier:
     def __init__(
@@ -36,6 +40,8 @@ class Classifier:
         self._trained = Targets.of(
             [it.flare_class for it in manifest.outputs], [it.window for it in manifest.outputs]
         )
+        if manifest.example:
+            self._check_example(manifest.example)
 
     def predict(self, snapshot: Snapshot, targets: Targets) -> Prediction:
         windows, usable = self._input.windows(snapshot)
@@ -65,6 +71,18 @@ class Classifier:
                 disk[:, *_cell(every, output)] = calibrated(output.disk, hazard)
         disk = np.maximum(_ordered(disk), strongest_region(own, issues, count))
         return Prediction(*(Answers(every.pick(it, targets), "sharp") for it in (disk, own)))
+
+    def _check_example(self, example: Mapping[str, float]) -> None:
+        """Only a known answer can show that a graph gets its inputs as it was fitted on them."""
+        values = np.array([example[it] for it in self._input.channels], np.float32)
+        features = self._features(values[None, :, None].repeat(self._input.steps, axis=2))
+        for output, graph in self._outputs:
+            answer = float(_probability(output, graph, features)[0])
+            if output.example is not None and abs(answer - output.example) > _EXAMPLE_TOLERANCE:
+                raise ModelError(
+                    f"{output.graph} gives {answer:.3f} for the example, not {output.example:g}; "
+                    "check the order of the inputs, their units, preprocess and column"
+                )
 
 
 def score(graph: Graph, features: Floats, column: int | None = None) -> Floats:

@@ -1,8 +1,8 @@
 """The manifest of a model folder."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from flared.config.fields import ClassName, Section, Time, WindowName
 from flared.domain.forecasts import PROFILE_LEVELS, InputProfile, ModelCard, Scope
@@ -86,6 +86,7 @@ class Output(Section):
     The answer is in a ``column`` of its last output, counted from 0, and by default in the last.
     Without a ``calibration``, that is the probability itself.
     ``disk`` turns the logarithm of the regions' summed hazards into a forecast for the disk.
+    ``example`` is the probability that the source model gave for the manifest's example.
     """
 
     model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
@@ -96,6 +97,7 @@ class Output(Section):
     column: int | None = Field(None, ge=0)
     calibration: Calibration | None = None
     disk: Calibration | None = None
+    example: _Share | None = None
 
 
 def _each_once(outputs: list[Output]) -> list[Output]:
@@ -105,8 +107,23 @@ def _each_once(outputs: list[Output]) -> list[Output]:
 
 
 class ClassifierManifest(Pipeline, Manifest):
+    """``example`` gives each channel a raw value, which holds for all of its steps."""
+
     method: Literal["classifier"] = "classifier"
+    example: dict[str, float] | None = None
     outputs: Annotated[list[Output], AfterValidator(_each_once)] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _whole_example(self) -> Self:
+        has_answer = any(it.example is not None for it in self.outputs)
+        if (self.example or has_answer) and not (
+            has_answer and set(self.example or ()) == set(self.input.channels)
+        ):
+            raise ValueError(
+                f"an example needs a value for each of {', '.join(self.input.channels)}, "
+                "and its probability as the example of an output"
+            )
+        return self
 
     def files(self) -> list[str]:
         return [output.graph for output in self.outputs]

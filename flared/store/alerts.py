@@ -100,9 +100,13 @@ class AlertStore:
             return bool(connection.execute("SELECT 1 FROM alerts WHERE id = ?", (id,)).fetchone())
 
     def standing(self) -> list[dict[str, Any]]:
-        """The latest message of each open episode, with the levels now ``in_force``."""
+        """The latest message of each open episode, with its present ``title`` and levels."""
         return [
-            {**it.latest.as_json(), "in_force": list(map(str, it.episode.levels))}
+            {
+                **it.latest.as_json(),
+                "title": it.episode.title if isinstance(it.episode, WarningEpisode) else None,
+                "in_force": list(map(str, it.episode.levels)),
+            }
             for it in self.open_episodes()
         ]
 

@@ -61,6 +61,12 @@ def check_model(factory: Factory, bench: Bench) -> Verdicts:
         )
     if (np.diff(complete.probability, axis=1) > _TOLERANCE).any():
         yield "note", "a class is likelier than a weaker one, though each means 'or stronger'"
+    if _is_blind(complete):
+        yield (
+            "note",
+            "it rates a great region no higher than a speck; "
+            "check the order of its inputs, their units and any logarithm",
+        )
     batch = Snapshot(sample_history(), [NOW - 6 * HOUR, NOW, NOW + HOUR])
     replayed = _issued(model, batch, targets, "with several issue times, as in a replay")
     same_time = replayed.probability[(replayed.samples["issued_at"] == NOW).to_numpy()]
@@ -149,6 +155,11 @@ def _issued(
         return issue("", model, snapshot, targets)
     except FlaredError as error:
         raise ModelError(f"{case}: {error}{remedy}") from error
+
+
+def _is_blind(forecasts: Forecasts) -> bool:
+    great, speck = (forecasts.probability[forecasts.samples["harp"] == it] for it in (1, 2))
+    return bool(len(great) and len(speck)) and not (great - speck > _TOLERANCE).any()
 
 
 def _agree(first: Any, second: Any) -> bool:

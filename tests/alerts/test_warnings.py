@@ -186,6 +186,14 @@ def test_a_warning_carries_its_evidence_and_outlives_its_daemon(station):
     assert again.state.alerts.standing() == []
 
 
+def test_a_standing_warning_takes_its_regions_new_number(station):
+    daemon = station()
+    daemon.cycle(region(7, x=0.25))
+    daemon.cycle(region(7, "14419", x=0.25), after=HOUR)
+    (standing,) = daemon.state.alerts.standing()
+    assert (standing["subject"], standing["title"]) == ("harp-7", "AR 14419")
+
+
 def test_the_operator_overrides_thresholds(station):
     station().cycle(disk(c=0.9))
     changed = station(thresholds={"disk": {"C1": "off", "X1": 0.05}}, hold="1h")

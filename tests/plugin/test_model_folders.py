@@ -15,7 +15,7 @@ from flared.models.loading import open_folder
 from flared.plugin.models import ModelContext
 from flared.plugin.registry import Registry
 from flared.plugin.runtime import Runtime
-from flared.testing import sample_snapshots
+from flared.testing import check_plugin, sample_snapshots
 from flared.testing.samples import COMPLETE, sample_windows
 
 KEYWORDS = ["R_VALUE", "MEANSHR"]
@@ -61,6 +61,31 @@ def test_a_manifest_that_does_not_fit_its_graph_is_refused(folder, changes, mess
     by_hand(folder, **changes)
     with pytest.raises((ConfigError, ModelError), match=message):
         answers(folder)
+
+
+def test_an_example_catches_inputs_in_the_wrong_order(folder):
+    def with_example(keywords, values="R_VALUE: 3, MEANSHR: 28"):
+        by_hand(folder, keywords, f", example: {known:.2f}")
+        with (folder / "manifest.yaml").open("a") as manifest:
+            manifest.write(f"\nexample: {{{values}}}")
+        return answers(folder)
+
+    known = by_hand(folder).predict_proba([[3, 28]])[0, 1]
+    assert with_example("R_VALUE, MEANSHR").size == 2
+    with pytest.raises(ModelError, match="check the order of the inputs"):
+        with_example("MEANSHR, R_VALUE", "R_VALUE: 3, MEANSHR: 28")
+    with pytest.raises(ConfigError, match="needs a value for each of R_VALUE, MEANSHR"):
+        with_example("R_VALUE, MEANSHR", "R_VALUE: 3")
+
+
+@pytest.mark.parametrize("preprocess", [["log"], []])
+def test_the_check_notices_a_forgotten_logarithm(folder, preprocess):
+    windows, labels = sample_windows(["USFLUX"])
+    logs = pd.DataFrame({"USFLUX": np.log10(windows[:, 0, -1])})
+    export_model(
+        {"M1": LogisticRegression().fit(logs, labels)}, folder, logs, preprocess=preprocess
+    )
+    assert any("logarithm" in it.text for it in check_plugin(folder)) == (not preprocess)
 
 
 def test_a_graph_cannot_read_a_file_outside_it(folder, tmp_path, monkeypatch):
