@@ -78,7 +78,7 @@ def extrapolate(
         typer.echo(f"{previous} does not match this patch, and was not used.", err=True)
     if cell_size and cube.cell_size > 1.1 * cell_size:
         typer.echo("The cells are coarser than asked, by the pixels or --max-cells.", err=True)
-    if (filled := 1 - measured.known.mean()) > 1e-6:
+    if filled := round(1 - float(measured.known.mean()), 4):
         typer.echo(f"{filled:.2%} of the pixels have no value, and were filled in.", err=True)
     if as_json:
         facts = {"shape": cube.b.shape, "cell_size": cube.cell_size, "steps": cube.steps}

@@ -23,7 +23,7 @@ Method = Literal["potential", "nlfff"]
 _CELLS_ACROSS_A_SMALL_PATCH = 32
 _MOST_CELLS_ALONG_AN_AXIS = 1024
 _BUFFER = 0.1
-_TRUST = 0.3
+_TRUST = 0.2
 # A weaker horizontal field is mostly noise, and is trusted in proportion.
 _TRUSTED_GAUSS = 500.0
 

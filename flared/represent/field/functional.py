@@ -20,8 +20,8 @@ class Boundary:
 
     Attributes:
         faces: A whole box, of which only the six faces count.
-        buffer: The share of each axis over which the equations fade out towards the sides and
-            the top. Faces that are only a guess need one.
+        buffer: The share of each axis over which the force counts less and less, towards the sides
+            and the top. Faces that are only a guess need one.
         trust: How firmly each pixel holds the bottom's horizontal field, shaped (ny, nx). Without
             it, that field is fixed, as the vertical one always is.
     """
@@ -32,7 +32,7 @@ class Boundary:
 
 
 class Functional:
-    """Half of ∫ w (|J × B|² / B² + 3 |∇·B|²) dV + ∫ trust |B − observed|² dA, per cell.
+    """Half of ∫ (w |J × B|² / B² + 3 |∇·B|²) dV + ∫ trust |B − observed|² dA, per cell.
 
     With α = J·B / B², the first term is |J − αB|², whose gradient is short. The integrand is taken
     midway between layers: centred differences would let odd and even layers drift apart.
@@ -49,7 +49,7 @@ class Functional:
         self._null = 4 * _NULL**2 * dot(self._bottom, self._bottom) / grid.shape[Y] / grid.shape[X]
 
     def __call__(self, field: Array) -> tuple[float, Array]:
-        # Twice the field midway between layers. The weight's quarter makes up for it.
+        # Twice the field midway between layers. A quarter in each term makes up for it.
         b = field[:, 1:, ...] + field[:, :-1, ...]
         rise = field[:, 1:, ...] - field[:, :-1, ...]
         rise *= self._dz
@@ -59,7 +59,7 @@ class Functional:
         alpha = _inner(current, b) / (_inner(b, b) + self._null)
         across = current - alpha * b
         across *= self._weight
-        sources = DIVERGENCE_WEIGHT * self._weight * divergence
+        sources = DIVERGENCE_WEIGHT / 4 * divergence
         value = dot(across, current) + dot(sources, divergence)
 
         xp, (x, y, z) = self._xp, self._xp.unstack(across)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from flared.domain.arrays import Floats
@@ -49,14 +48,20 @@ class Photosphere:
         if (share := measured.mean()) < 0.5:
             raise DataError(f"only {share:.0%} of the patch has a vector field; it needs half")
 
-        def averaged(values: Floats) -> Floats:
-            image = Image.fromarray(np.where(measured, values, 0).astype(np.float32))
-            return np.asarray(image.resize((shape[1], shape[0]), Image.Resampling.BOX))
-
-        known = averaged(np.ones_like(br))
-        b = np.stack([averaged(it) for it in (bp, -bt, br)])
+        rows, columns = map(_averaging, br.shape, shape)
+        images = bp, -bt, br, measured
+        averaged = [
+            rows @ np.where(measured, it, 0).astype(np.float32) @ columns.T for it in images
+        ]
+        b, known = np.stack(averaged[:3]), averaged[3]
         if np.abs(b[2]).max() < 1e-6:
             raise DataError("Br is zero everywhere, so there is no field to extrapolate")
         nearby = np.maximum(gaussian_filter(known, _HOLE_BLUR), _HOLE_FADE)
         b += (1 - known) * gaussian_filter(b, _HOLE_BLUR, axes=(1, 2)) / nearby
         return cls(b, known, frame.pixel_size * math.sqrt(br.size / known.size))
+
+
+def _averaging(pixels: int, cells: int) -> Floats:
+    """Each pixel's share of each cell. One that straddles two is split, which keeps the flux."""
+    covered = (np.linspace(0, pixels, cells + 1)[:, None] - np.arange(pixels)).clip(0, 1)
+    return (np.diff(covered, axis=0) * cells / pixels).astype(np.float32)

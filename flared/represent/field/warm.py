@@ -1,7 +1,7 @@
 """A first guess from the same region's previous cube."""
 
 import numpy as np
-from scipy.signal import fftconvolve
+from scipy.fft import irfft2, rfft2
 
 from flared.domain.arrays import Floats
 from flared.represent.field.arrays import along, like
@@ -11,6 +11,7 @@ from flared.represent.field.photosphere import Photosphere
 from flared.represent.field.potential import potential_field
 
 _LEAST_CORRELATION = 0.8
+_MOST_GROWTH = 3
 
 
 def carried_over(previous: Cube, photosphere: Photosphere, layers: int) -> Floats | None:
@@ -21,11 +22,12 @@ def carried_over(previous: Cube, photosphere: Photosphere, layers: int) -> Float
     step = photosphere.cell_size / previous.cell_size
     old, new = previous.b[2, 0], photosphere.b[2]
     for axis in (Y, X):
-        positions = np.arange(0, old.shape[axis] - 0.5, step)
-        if not new.shape[axis] / 4 <= len(positions) <= new.shape[axis] * 4:
+        if not 1 / _MOST_GROWTH <= new.shape[axis] * step / old.shape[axis] <= _MOST_GROWTH:
             return None
+        positions = np.arange(0, old.shape[axis], step)
         old = along(axis, interpolation(positions, old.shape[axis]), old)
-    overlaps = fftconvolve(old, new[::-1, ::-1])
+    shifts = tuple(np.add(old.shape, new.shape))
+    overlaps = irfft2(rfft2(old, shifts) * rfft2(new[::-1, ::-1], shifts), shifts)
     if overlaps.max() <= _LEAST_CORRELATION * np.linalg.norm(old) * np.linalg.norm(new):
         return None
     best = np.unravel_index(overlaps.argmax(), overlaps.shape)
