@@ -29,12 +29,16 @@ it lacks something else. With ``bench.quick`` it should take a second or two: th
 """
 
 ROWS = [
-    "cycle",
     "ss",
     "vstat",
     "svm",
     "tsf",
     "rocket",
     "graphs",
+    "field",
     "llm",
+    "cycle",
+    "replay",
+    "sweep",
+    "daemon",
 ]
