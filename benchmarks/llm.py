@@ -1,5 +1,9 @@
-"""JW-Flare's cycle in the steady state, beside one plain transformers call for each class."""
+"""JW-Flare's cycle in the steady state, beside one plain transformers call for each class.
 
+``LLM_IMAGE_SIZE=512`` gives SmolVLM its frames at its own size, which takes some minutes.
+"""
+
+import os
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -22,7 +26,7 @@ _MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 def cases(bench: Bench) -> Iterator[Case]:
-    for count, side in bench.sizes((15, 128), quick=(2, 64)):
+    for count, side in bench.sizes((15, int(os.environ.get("LLM_IMAGE_SIZE", 128))), quick=(2, 64)):
         inputs, base = Inputs(frames=count), Base(model=_MODEL, image_size=side)
         try:
             require_extra()
@@ -46,7 +50,7 @@ def cases(bench: Bench) -> Iterator[Case]:
 
 
 def cycle(network: "Network", inputs: Inputs, frames: Frames) -> Floats:
-    return probability(np.array(network.log_odds(_questions(inputs, frames))), None)
+    return probability(np.array(network.next_log_odds(_questions(inputs, frames))), None)
 
 
 def plain_calls(network: "Network", inputs: Inputs, frames: Frames) -> Floats:

@@ -42,20 +42,27 @@ def test_shared_work_gives_the_odds_of_plain_calls(tiny_qwen):
         questions(0, 1, 2),
         questions(1, None, 3) + questions(1, 2, 3),
         questions(5)[:1],
+        questions(5)[:1],
+        questions(5),
     ):
         expected = [plainly(network, it) for it in samples]
         assert len({round(it, 3) for it in expected}) == len(samples)
-        assert network.log_odds(samples) == pytest.approx(expected, abs=1e-4)
+        assert network.next_log_odds(samples) == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_next_cycle_looks_only_at_the_new_frame(tiny_qwen):
-    network, looks = network_of(tiny_qwen), []
+def test_the_next_cycle_sees_only_the_new_frame_and_does_not_reread_the_instruction(tiny_qwen):
+    network, looks, read = network_of(tiny_qwen), [], []
     network.model.base_model.visual.register_forward_hook(lambda *seen: looks.append(1))
 
-    network.log_odds(questions(0, 1, 2))
-    network.log_odds(questions(1, 2, 3))
+    network.next_log_odds(questions(0, 1, 2))
+    network.model.get_decoder().register_forward_hook(lambda *seen: read.append(seen[-1][0].shape))
+    network.next_log_odds(questions(1, 2, 3))
 
     assert len(looks) == 4
+    whole = network.processed(questions(1, 2, 3)[1])["input_ids"].numel()
+    [(_, once, _), (classes, each, _)] = read
+    assert classes == 3
+    assert once + each < whole - len(INPUTS.prompt.instruction)
 
 
 def test_only_the_language_models_linear_layers_learn(tiny_qwen):

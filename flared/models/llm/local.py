@@ -49,10 +49,10 @@ class Blueprint:
 
 class Local:
     def __init__(self, blueprint: Blueprint, limits: Limits) -> None:
-        self._worker = Worker(blueprint, str(Path(__file__).parent / "network"), limits)
+        self._worker = Worker(blueprint, str(Path(__file__).with_name("network.py")), limits)
 
     def log_odds(self, samples: Sequence[Sample]) -> list[float]:
-        found: list[float] = self._call("log_odds", samples)
+        found: list[float] = self._call("next_log_odds", samples)
         if not all(map(math.isfinite, found)):
             raise ModelError("the language model gave no finite log-probabilities")
         return found

@@ -9,14 +9,15 @@ from typing import Any
 import peft
 import safetensors.torch
 import torch
-import transformers
 from PIL import Image
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from flared.config.settings import Device
 from flared.domain.errors import ModelError
+from flared.models.llm.bases import load_base
 from flared.models.llm.manifest import Base, Lora
+from flared.models.llm.prefix import Prefix, shared_length
 from flared.models.llm.prompts import EXPLANATION_TOKENS
 from flared.models.llm.samples import Sample
 
@@ -27,11 +28,12 @@ class Network:
     def __init__(
         self, base: Base, answers: Sequence[str], device: Device, remembered: int | None
     ) -> None:
-        self.processor, self.model = _load(base, device)
+        self.processor, self.model = load_base(base, device)
         self.adapted: Any = None
         self._decoder = self.model.get_decoder()
         self._answers = [_spellings(self.processor.tokenizer, it) for it in answers]
         self._seen = lru_cache(remembered)(self._see)
+        self._last = Prefix()
 
     def adapt(self, lora: Lora, weights: bytes | None = None) -> None:
         """Put adapters on the language model's linear layers: new ones, or a safetensors file's."""
@@ -58,33 +60,32 @@ class Network:
     def unadapted(self) -> AbstractContextManager[object]:
         return self.adapted.disable_adapter() if self.adapted else nullcontext()
 
+    def next_log_odds(self, samples: Sequence[Sample]) -> list[float]:
+        """For serving, where the weights stay as they are, and so one prefix serves the next."""
+        return self.log_odds(samples, self._last)
+
     @torch.no_grad()
-    def log_odds(self, samples: Sequence[Sample]) -> list[float]:
-        flare, none = self.log_probabilities(samples).T
+    def log_odds(self, samples: Sequence[Sample], prefix: Prefix | None = None) -> list[float]:
+        flare, none = self.log_probabilities(samples, prefix or Prefix()).T
         return (flare - none).tolist()
 
-    def log_probabilities(self, samples: Sequence[Sample]) -> Tensor:
-        """Of each answer being the next token. What the samples start with is computed once."""
+    def log_probabilities(self, samples: Sequence[Sample], prefix: Prefix | None) -> Tensor:
+        """Of each answer being the next token. What all samples start with goes into the prefix."""
         embedded, placed = zip(*map(self._embedded, samples), strict=True)
-        lengths = torch.tensor([len(it) for it in embedded])
         # Padding comes last, where causal attention does not see it.
         tokens = pad_sequence(list(embedded), batch_first=True)
         positions = pad_sequence(list(placed), batch_first=True).movedim((0, 1), (-2, -1))
-        shared, cache = _shared_length(tokens[:, : lengths.min() - 1]), None
-        if shared:
-            cache = self._decoder(
-                inputs_embeds=tokens[:1, :shared],
-                position_ids=positions[..., :1, :shared],
-                use_cache=True,
-            ).cache
-            cache.batch_repeat_interleave(len(samples))
+        shared = 0
+        if prefix:
+            shared = shared_length([it[:-1] for it in embedded])
+            prefix.read(self._decoder, tokens[0, :shared], positions[..., :1, :shared])
         hidden = self._decoder(
             inputs_embeds=tokens[:, shared:],
             position_ids=positions[..., shared:],
             attention_mask=torch.ones_like(tokens[..., 0], dtype=torch.bool),
-            cache=cache,
-            use_cache=bool(shared),
-        ).last_hidden_state[range(len(samples)), lengths - shared - 1]
+            cache=prefix and prefix.cache(len(samples)),
+            use_cache=bool(prefix),
+        ).last_hidden_state[range(len(samples)), [len(it) - shared - 1 for it in embedded]]
         following = self.model.get_output_embeddings()(hidden).float().log_softmax(-1)
         return torch.stack([following[:, it].logsumexp(-1) for it in self._answers], -1)
 
@@ -125,61 +126,12 @@ class Network:
         return torch.cat(list(seen.pooler_output)).cpu()
 
 
-def _load(base: Base, device: Device) -> tuple[Any, Any]:
-    if device == "auto":
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-    transformers.logging.disable_progress_bar()
-    try:
-        config = transformers.AutoConfig.from_pretrained(base.model, trust_remote_code=False)
-        if config.model_type not in _FAMILIES:
-            raise ValueError(f"flared runs {' and '.join(_FAMILIES)}, not {config.model_type}")
-        processor = transformers.AutoProcessor.from_pretrained(base.model, trust_remote_code=False)
-        model = transformers.AutoModelForImageTextToText.from_pretrained(
-            base.model,
-            trust_remote_code=False,
-            use_safetensors=True,
-            dtype=torch.bfloat16 if device == "cuda" else torch.float32,
-            device_map=device,
-        )
-    except (OSError, ValueError) as error:
-        reason = " ".join(str(error).split())[:300]
-        raise ModelError(f"cannot load the base model {base.model}: {reason}") from error
-    _FAMILIES[config.model_type](processor, config, base.image_size)
-    return processor, model.eval().requires_grad_(False)
-
-
-def _size_for_qwen(processor: Any, config: Any, side: int | None) -> None:
-    if side:
-        processor.image_processor.size = {"shortest_edge": side**2, "longest_edge": side**2}
-
-
-def _size_for_smolvlm(processor: Any, config: Any, side: int | None) -> None:
-    """One tile for a frame, in place of seventeen."""
-    side = side or config.vision_config.image_size
-    per_token = config.vision_config.patch_size * config.scale_factor
-    if side % per_token:
-        raise ModelError(f"image_size: this base model needs a multiple of {per_token}")
-    images = processor.image_processor
-    images.do_image_splitting = False
-    images.size = images.max_image_size = {"longest_edge": side}
-    processor.image_seq_len = (side // per_token) ** 2
-
-
-_FAMILIES = {"qwen2_vl": _size_for_qwen, "idefics3": _size_for_smolvlm}
-
-
 def _spellings(tokenizer: Any, answer: str) -> list[int]:
     """Chat templates differ in whether a space comes before the answer."""
     encoded = [tokenizer.encode(it, add_special_tokens=False) for it in (answer, f" {answer}")]
     if not (tokens := sorted({it[0] for it in encoded if len(it) == 1})):
         raise ModelError(f"the answer {answer!r} is not one token of the base model")
     return tokens
-
-
-def _shared_length(tokens: Tensor) -> int:
-    if len(tokens) == 1:
-        return 0
-    return int((tokens == tokens[0]).all(dim=(0, 2)).cumprod(0).sum())
 
 
 def _shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:

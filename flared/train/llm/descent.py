@@ -15,6 +15,7 @@ from transformers import get_cosine_schedule_with_warmup
 from flared.domain.errors import ModelError
 from flared.domain.progress import Progress
 from flared.models.llm.network import Network
+from flared.models.llm.prefix import Prefix
 from flared.train.llm.dataset import Example
 from flared.train.llm.recipe import Schedule
 
@@ -68,7 +69,8 @@ def _backward(network: Network, batch: list[Example], together: int) -> float:
     total = 0.0
     for first in range(0, len(batch), together):
         examples = batch[first : first + together]
-        answers = network.log_probabilities([it.sample() for it in examples])
+        prefix = Prefix() if together > 1 else None
+        answers = network.log_probabilities([it.sample() for it in examples], prefix)
         right = answers[range(len(examples)), [0 if it.flared else 1 for it in examples]]
         loss = -right.sum() / len(batch)
         torch.autograd.backward(loss)
