@@ -1,6 +1,8 @@
 """Runs ONNX graphs on the configured device."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import distributions
 from typing import Any
@@ -38,7 +40,7 @@ class Graph:
             raise ModelError(
                 f"the graph has {len(inputs)} inputs; export it with one array as input"
             )
-        self._input = inputs[0].name
+        self._input, self._output = inputs[0].name, session.get_outputs()[0].name
         self._sample_shape = inputs[0].shape[1:]
         self._dtype = np.float64 if inputs[0].type == "tensor(double)" else np.float32
 
@@ -51,16 +53,30 @@ class Graph:
         parts = [self._run(batch[first : first + chunk]) for first in range(0, len(batch), chunk)]
         return parts[0] if len(parts) == 1 else list(map(np.concatenate, zip(*parts, strict=True)))
 
-    def _run(self, batch: Floats) -> list[Floats]:
+    def fill(self, out: Floats, batch: Floats) -> None:
+        """Write the first output straight into an array of its shape."""
+        assert out.flags.c_contiguous
+        samples, binding = np.ascontiguousarray(batch, self._dtype), self._session.io_binding()
+        binding.bind_cpu_input(self._input, samples)
+        binding.bind_output(self._output, "cpu", 0, out.dtype, out.shape, out.ctypes.data)
+        with self._explained(batch):
+            self._session.run_with_iobinding(binding)
+
+    @contextmanager
+    def _explained(self, batch: Floats) -> Iterator[None]:
         try:
-            outputs = self._session.run(
-                None, {self._input: np.ascontiguousarray(batch, self._dtype)}
-            )
+            yield
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
                 f"the graph takes samples shaped {tuple(self._sample_shape)}, and failed on "
                 f"{len(batch)} shaped {batch.shape[1:]}: {' '.join(str(error).split())}"
             ) from error
+
+    def _run(self, batch: Floats) -> list[Floats]:
+        with self._explained(batch):
+            outputs = self._session.run(
+                None, {self._input: np.ascontiguousarray(batch, self._dtype)}
+            )
         # skl2onnx by default gives each sample a mapping from its labels to their probabilities.
         return [
             np.array([list(row.values()) for row in it]) if isinstance(it, list) else it

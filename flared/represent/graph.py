@@ -5,9 +5,15 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from flared.domain.arrays import Floats
+from flared.plugin.runtime import CUDA, Runtime
+from flared.plugin.steps import Transform
+
 # onnxruntime refuses onnx's newest opset; every provider has kernels for these.
 _OPSETS = [helper.make_opsetid("", 18), helper.make_opsetid("ai.onnx.ml", 3)]
 _IR_VERSION = 9
+# A GPU has no small cache to stay within, and pays for each launch of a kernel.
+_CHUNKS_AT_ONCE_ON_CUDA = 32
 
 
 class GraphBuilder:
@@ -50,3 +56,20 @@ class GraphBuilder:
         )
         model = helper.make_model(graph, opset_imports=_OPSETS, ir_version=_IR_VERSION)
         return model.SerializeToString()
+
+    def stage(self, output: str, shape: tuple[int, ...], runtime: Runtime, chunk: int) -> Transform:
+        """Load the graph, as a transform that makes samples of the given shape.
+
+        It works on ``chunk`` samples at a time, so that intermediates stay in the cache, and writes
+        each result once, in its place.
+        """
+        graph = runtime.load(self.finish(output))
+        size = max(chunk, 1) * (_CHUNKS_AT_ONCE_ON_CUDA if runtime.provider == CUDA else 1)
+
+        def transform(batch: Floats) -> Floats:
+            made = np.empty((len(batch), *shape), np.float32)
+            for first in range(0, len(batch), size):
+                graph.fill(made[first : first + size], batch[first : first + size])
+            return made
+
+        return transform

@@ -1,7 +1,5 @@
 """The interval features of a time series forest."""
 
-from functools import partial
-
 import numpy as np
 from onnx import TensorProto
 from pydantic import Field
@@ -15,6 +13,7 @@ from flared.represent.graph import GraphBuilder
 
 # Keeps the rounding error of a constant interval out of the square root.
 _VARIANCE_FLOOR = 1e-10
+_CHUNK = 64
 
 
 class Intervals(Options, Step):
@@ -55,6 +54,5 @@ class Intervals(Options, Step):
             for it in (mean, deviation, graph("MatMul", values, fitting))
         ]
         by_sample = graph("Transpose", graph("Concat", *features, axis=3), perm=[1, 0, 2, 3])
-        return partial(
-            runtime.load(graph.finish(graph("Reshape", by_sample, [0, -1, 3]))), chunk=128
-        )
+        flat = graph("Reshape", by_sample, [0, -1, 3])
+        return graph.stage(flat, (start.size, 3), runtime, _CHUNK)

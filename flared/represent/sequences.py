@@ -1,7 +1,8 @@
 """SeMiner's Series-to-Sequence (SS) stage."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,9 +12,9 @@ from flared.plugin.runtime import Runtime
 from flared.plugin.steps import Arrays, Step, Transform
 from flared.represent.graph import GraphBuilder
 
-# Few enough that a segment's intermediates stay in the processor's cache.
-_SEQUENCES_PER_SEGMENT = 128
 _VALUES_PER_BLOCK = 2**22
+_VALUES_PER_CHUNK = 2**16
+_LABELS_PER_SEGMENT = 2**12
 
 
 @dataclass(frozen=True)
@@ -29,49 +30,59 @@ class Sliding:
         """How many samples give that many sequences."""
         return (sequences - 1) * self.step + self.current + self.jump + self.future
 
-    def graph(self, sequences: int) -> bytes:
-        """From segments shaped (batch, channels, length) to their sequences and, given a future
-        window, its maximum. Sequences come from the first channel and maxima from the last."""
-        length = self.length(sequences)
-        graph = GraphBuilder(2 if self.future else 1, length)
-        # Repeat the segment, then read it back in rows one step longer: each row starts a step
-        # later than the last. It is all block copies, unlike Gather.
-        row = length + self.step
-        copies = -(-sequences * row // length)
-        repeated = graph("Expand", graph.slice(graph.input, 1, 0, 1), [1, copies, length])
-        flat = graph.slice(graph("Flatten", repeated), 1, 0, sequences * row)
-        rows = graph.slice(graph("Reshape", flat, [-1, row]), 1, 0, self.current)
-        if not self.future:
-            return graph.finish(rows)
-        peak = graph.slice(graph.slice(graph.input, 1, 1, 2), 2, self.current + self.jump, length)
-        width = 1
-        while width < self.future:
-            shift = min(width, self.future - width)
-            peak = graph(
-                "Max", graph.slice(peak, 2, 0, -shift), graph.slice(peak, 2, shift, length)
-            )
-            width += shift
-        return graph.finish(
-            rows, graph("Reshape", graph.slice(peak, 2, 0, length, self.step), [-1])
-        )
+    def prepare(self, runtime: Runtime) -> Callable[[Floats, Floats], tuple[Floats, Floats]]:
+        """From a series and its labels, each current window and its future window's highest label.
+
+        Gaps (NaN) stay gaps: they show in a sequence, and make the label of a future window NaN.
+        """
+        windows = _windows(self.current, self.step, runtime)
+        maxima = _running_maximum(self.future, runtime)
+
+        def cut(series: Floats, labels: Floats) -> tuple[Floats, Floats]:
+            count = max((len(series) - self.length(1)) // self.step + 1, 0)
+            highest = maxima(labels[self.current + self.jump :])[:: self.step]
+            return windows(series)[:count], highest[:count]
+
+        return cut
 
 
-def series_to_sequences(
-    series: Floats, labels: Floats, sliding: Sliding, runtime: Runtime
-) -> tuple[Floats, Floats]:
-    """Each current window of a series, with the highest label in its future window.
+def _windows(width: int, step: int, runtime: Runtime) -> Transform:
+    """Repeat a segment, then read it in rows a step longer: each starts a step later than the last.
 
-    Gaps (NaN) stay gaps: they show in a sequence, and make the label of a future window NaN.
+    That is one block copy for each window, unlike Gather. The rows' spare ends stay, out of view.
     """
-    count = max((len(series) - sliding.length(1)) // sliding.step + 1, 0)
-    per_segment = max(_SEQUENCES_PER_SEGMENT // sliding.step, 1)
-    room = -(-max(count, 1) // per_segment) * per_segment
-    padding = max(sliding.length(room) - len(series), 0)
-    channels = np.pad(np.array([series, labels], np.float32), [(0, 0), (0, padding)])
-    segments = sliding_window_view(channels, sliding.length(per_segment), axis=1)
-    segments = segments[:, :: per_segment * sliding.step].transpose(1, 0, 2)
-    sequences, highest = runtime.load(sliding.graph(per_segment)).outputs(segments, chunk=1)
-    return sequences.reshape(-1, sliding.current)[:count], highest.ravel()[:count]
+    # Longer segments mean longer spare ends, and shorter ones more overlap to send to the graph.
+    rows = max(isqrt(width // step), 1)
+    length = width + rows * step
+    graph = GraphBuilder(length)
+    filler = graph.slice(graph.input, 1, 0, rows * step)
+    repeated = graph("Concat", *[graph.input] * rows, filler, axis=1)
+    repeat = graph.stage(repeated, (rows * (length + step),), runtime, _VALUES_PER_CHUNK // length)
+
+    def windows(series: Floats) -> Floats:
+        return repeat(_segments(series, length, rows * step)).reshape(-1, length + step)[:, :width]
+
+    return windows
+
+
+def _running_maximum(width: int, runtime: Runtime) -> Transform:
+    """Of ``width`` values from each one on. Each pass doubles how many a maximum covers."""
+    length = _LABELS_PER_SEGMENT + width
+    graph = GraphBuilder(length)
+    peak, covered = graph.input, 1
+    while covered < width:
+        shift = min(covered, width - covered)
+        peak = graph("Max", graph.slice(peak, 1, 0, -shift), graph.slice(peak, 1, shift, length))
+        covered += shift
+    peak = graph.slice(peak, 1, 0, _LABELS_PER_SEGMENT)
+    maxima = graph.stage(peak, (_LABELS_PER_SEGMENT,), runtime, _VALUES_PER_CHUNK // length)
+    return lambda labels: maxima(_segments(labels, length, _LABELS_PER_SEGMENT)).ravel()
+
+
+def _segments(series: Floats, length: int, apart: int) -> Floats:
+    """A view of overlapping segments, with zeros past the series' end."""
+    padded = np.concatenate([series, np.zeros(length)], dtype=np.float32)
+    return sliding_window_view(padded, length)[::apart]
 
 
 def whole_sequences(
@@ -81,19 +92,19 @@ def whole_sequences(
 
     All of a solar cycle's sequences at once would take gigabytes.
     """
-    per_block = max(_VALUES_PER_BLOCK // sliding.current, 1)
+    cut, per_block = sliding.prepare(runtime), max(_VALUES_PER_BLOCK // sliding.current, 1)
+    gaps_before = np.cumsum(np.append(0, ~np.isfinite(series)))
     for first in range(0, len(series) - sliding.length(1) + 1, per_block * sliding.step):
         block = slice(first, first + sliding.length(per_block))
-        sequences, highest = series_to_sequences(series[block], labels[block], sliding, runtime)
-        whole = np.flatnonzero(np.isfinite(sequences).all(axis=1) & np.isfinite(highest))
-        if len(whole):
-            yield first + whole * sliding.step, sequences[whole], highest[whole]
+        sequences, highest = cut(series[block], labels[block])
+        starts = first + np.arange(len(sequences)) * sliding.step
+        gaps = gaps_before[starts + sliding.current] - gaps_before[starts]
+        if len(whole := np.flatnonzero((gaps == 0) & np.isfinite(highest))):
+            yield starts[whole], sequences[whole], highest[whole]
 
 
 class Sequences(Step):
     """SS in a recipe. The snapshot has placed the current window, and outcomes give the labels."""
 
     def prepare(self, shape: tuple[int, ...], learnt: Arrays, runtime: Runtime) -> Transform:
-        channels, steps = shape
-        graph = runtime.load(Sliding(current=steps, jump=0, future=0).graph(sequences=1))
-        return lambda batch: graph(batch.reshape(-1, 1, steps)).reshape(-1, channels * steps)
+        return lambda batch: batch.reshape(-1, np.prod(shape)).astype(np.float32, copy=False)

@@ -1,13 +1,15 @@
 """VLT and VSTAT: a window as one vector."""
 
-from collections.abc import Iterator
 from functools import partial
+
+import numpy as np
 
 from flared.plugin.runtime import Runtime
 from flared.plugin.steps import Arrays, Step, Transform
 from flared.represent.graph import GraphBuilder
+from flared.represent.median import median
 
-_VALUES_PER_CHUNK = 250_000
+_SERIES_PER_CHUNK = 8192
 _TINY = 1e-30
 
 
@@ -29,61 +31,46 @@ class Statistics(Step):
     def prepare(self, shape: tuple[int, ...], learnt: Arrays, runtime: Runtime) -> Transform:
         channels, steps = shape
         graph = GraphBuilder(*shape)
-        last = graph.slice(graph.input, 2, steps - 1, steps)
-
-        def mean(value: str) -> str:
-            return graph("ReduceMean", value, [2])
-
-        # Raw keywords reach 1e24, and their squares overflow: work in units of the range.
-        shifted = graph("Sub", graph.input, last)
-        unit = graph("Max", graph("ReduceMax", graph("Abs", shifted), [2]), _TINY)
-        scaled = graph("Div", shifted, unit)
-        centre = mean(scaled)
-        deviations = graph("Sub", scaled, centre)
-        squares = graph("Mul", deviations, deviations)
-        variance = mean(squares)
-        deviation = graph("Sqrt", variance)
-        third = mean(graph("Mul", squares, deviations))
-        fourth = mean(graph("Mul", squares, squares))
-        squared_variance = graph("Mul", variance, variance)
-        excess = graph("Sub", fourth, graph("Mul", squared_variance, 3.0))
-        statistics = [
-            graph("Reshape", _median(graph, steps), [-1, channels, 1]),
-            graph("Add", graph("Mul", centre, unit), last),
-            graph("Mul", deviation, unit),
-            graph("Div", third, graph("Max", graph("Mul", variance, deviation), _TINY)),
-            graph("Div", excess, graph("Max", squared_variance, _TINY)),
-            last,
-        ]
-        vector = graph("Flatten", graph("Concat", *statistics, axis=1))
-        chunk = max(_VALUES_PER_CHUNK // (channels * steps), 1)
-        return partial(runtime.load(graph.finish(vector)), chunk=chunk)
+        # A row for each step, so that every operator runs over long rows.
+        table = graph("Transpose", graph("Reshape", graph.input, [-1, steps]))
+        middle = median(graph, table, steps)
+        statistics = (
+            middle,
+            *_moments(graph, table, middle, steps),
+            graph.slice(table, 0, -1, steps),
+        )
+        by_statistic = graph("Reshape", graph("Concat", *statistics, axis=0), [6, -1, channels])
+        vector = graph("Flatten", graph("Transpose", by_statistic, perm=[1, 0, 2]))
+        return graph.stage(vector, (6 * channels,), runtime, _SERIES_PER_CHUNK // channels)
 
 
-def _median(graph: GraphBuilder, steps: int) -> str:
-    """By a sorting network cut down to its middle outputs, which is far quicker than TopK."""
-    by_time = graph("Transpose", graph("Reshape", graph.input, [-1, steps]))
-    lanes = graph.several("Split", steps, by_time, axis=0, num_outputs=steps)
-    middle = (steps - 1) // 2, steps // 2
-    needed, comparisons = set(middle), []
-    for low, high in reversed(list(_merge_exchange(steps))):
-        if wanted := needed & {low, high}:
-            comparisons.append((low, high, wanted))
-            needed |= {low, high}
-    for low, high, wanted in reversed(comparisons):
-        pair = lanes[low], lanes[high]
-        for lane in sorted(wanted):
-            lanes[lane] = graph("Min" if lane == low else "Max", *pair)
-    return graph("Mean", *(lanes[it] for it in middle))
+def _moments(graph: GraphBuilder, table: str, middle: str, steps: int) -> list[str]:
+    """Each column's mean, deviation, skewness and excess kurtosis.
 
+    They come from the moments about the median. That is within a deviation of the mean, so little
+    cancels.
+    """
+    product, less = partial(graph, "Mul"), partial(graph, "Sub")
+    mean = partial(graph, "MatMul", graph.constant(np.full((1, steps), 1 / steps)))
+    # Raw keywords reach 1e24, and their squares overflow: work in units of the mean distance.
+    shifted = less(table, middle)
+    unit = graph("Max", mean(graph("Abs", shifted)), _TINY)
+    scaled = product(shifted, graph("Reciprocal", unit))
+    squares = product(scaled, scaled)
+    powers = scaled, squares, product(squares, scaled), product(squares, squares)
+    centre, second, third, fourth = map(mean, powers)
 
-def _merge_exchange(count: int) -> Iterator[tuple[int, int]]:
-    """The comparisons of Batcher's sort, for any number of values."""
-    top = 1 << max((count - 1).bit_length() - 1, 0)
-    stride = top
-    while stride:
-        span, phase, distance = top, 0, stride
-        while distance:
-            yield from ((i, i + distance) for i in range(count - distance) if i & stride == phase)
-            span, phase, distance = span // 2, stride, span - stride
-        stride //= 2
+    offset = product(centre, centre)
+    variance = less(second, offset)
+    thrice = product(variance, 3.0)
+    third = less(third, product(centre, graph("Add", thrice, offset)))
+    fourth = less(fourth, product(product(centre, third), 4.0))
+    fourth = less(fourth, product(offset, graph("Sum", thrice, thrice, offset)))
+    deviation = graph("Sqrt", variance)
+    excess = less(fourth, product(thrice, variance))
+    return [
+        graph("Add", product(centre, unit), middle),
+        product(deviation, unit),
+        graph("Div", third, graph("Max", product(variance, deviation), _TINY)),
+        graph("Div", excess, graph("Max", product(variance, variance), _TINY)),
+    ]

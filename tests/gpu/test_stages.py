@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from flared.represent.intervals import Intervals
-from flared.represent.sequences import Sliding, series_to_sequences
+from flared.represent.sequences import Sliding
 from flared.represent.vectors import LastValues, Statistics
 
 WINDOWS = np.random.default_rng(0).normal(0, 0.3, (700, 15, 60)).cumsum(axis=2).astype(np.float32)
@@ -12,7 +12,7 @@ WINDOWS = np.random.default_rng(0).normal(0, 0.3, (700, 15, 60)).cumsum(axis=2).
 def test_ss_gaps_included(agrees_with_cpu, sliding):
     series = np.random.default_rng(0).random(5000, np.float32)
     series[[700, 3000]] = np.nan
-    agrees_with_cpu(lambda runtime: series_to_sequences(series, series, sliding, runtime))
+    agrees_with_cpu(lambda runtime: sliding.prepare(runtime)(series, series))
 
 
 @pytest.mark.parametrize(
