@@ -12,7 +12,7 @@ def register_representations(register: Register) -> None:
     register("relief", "flared.represent.relief:Relief")
     register("starminer", "flared.represent.starminer:StarMiner")
     register("rocket", "flared.represent.rocket:Rocket")
-    register("minirocket", "flared.represent.rocket:MiniRocket")
+    register("minirocket", "flared.represent.minirocket:MiniRocket")
     register("shapelets", "flared.represent.shapelets:Shapelets")
     register("correlation-graph", "flared.represent.networks:CorrelationGraph")
     register("distance-graph", "flared.represent.networks:DistanceGraph")

@@ -7,7 +7,8 @@ from sklearn.metrics import roc_auc_score
 from flared.models.classifier import score
 from flared.plugin.runtime import Runtime
 from flared.represent.intervals import Intervals
-from flared.represent.rocket import MiniRocket, Rocket
+from flared.represent.minirocket import MiniRocket
+from flared.represent.rocket import Rocket
 from flared.train.estimators.forest import TimeSeriesForest
 
 RUNTIME = Runtime("auto")
@@ -26,23 +27,12 @@ def apply(step, learnt, windows=WINDOWS):
     return step.prepare(windows.shape[1:], learnt, RUNTIME)(windows).reshape(len(windows), -1)
 
 
-def in_aeons_form(weights):
-    """How many channels each kernel reads, and which."""
-    used = weights.any(axis=2)
-    return used.sum(axis=1, dtype=np.int32), np.nonzero(used)[1].astype(np.int32)
-
-
 def test_rocket_equals_aeons_given_the_same_kernels():
-    from aeon.transformations.collection.convolution_based import Rocket as Reference
+    from benchmarks.rocket import aeons_rocket
 
     learnt = Rocket(kernels=40).fit(WINDOWS, None)
-    weights, dilation = learnt["weights"], learnt["dilation"]
-    lengths = weights.any(axis=1).sum(axis=1)
-    padding = lengths // 2 * dilation - learnt["trim"]
-    reference = Reference(40, normalise=False).fit(WINDOWS)
-    taps = weights[weights != 0]
-    reference.kernels = taps, lengths, learnt["bias"], dilation, padding, *in_aeons_form(weights)
-    np.testing.assert_allclose(apply(Rocket(), learnt), reference.transform(WINDOWS), atol=1e-4)
+    expected = aeons_rocket(learnt, WINDOWS).transform(WINDOWS)
+    np.testing.assert_allclose(apply(Rocket(), learnt), expected, atol=1e-4)
 
 
 def test_rockets_kernels_are_drawn_as_aeons_are():
@@ -59,7 +49,7 @@ def test_rockets_kernels_are_drawn_as_aeons_are():
         (learnt["bias"], bias),
         (learnt["dilation"], dilation),
         (learnt["trim"] > 0, padding == 0),
-        (in_aeons_form(weights)[0], channels),
+        (weights.any(axis=2).sum(axis=1), channels),
     ]
     for own, theirs in pairs:
         assert own.mean() == pytest.approx(theirs.mean(), abs=0.1 * float(theirs.std()))
@@ -67,14 +57,13 @@ def test_rockets_kernels_are_drawn_as_aeons_are():
 
 
 def test_minirocket_equals_aeons_given_the_same_channels_and_biases():
-    from aeon.transformations.collection.convolution_based import MiniRocket as Reference
+    from benchmarks.rocket import aeons_minirocket
 
     learnt = MiniRocket().fit(WINDOWS[:2], None)
-    reference = Reference(random_state=0).fit(WINDOWS)
+    reference = aeons_minirocket(learnt, WINDOWS)
     _, _, dilations, counts, _ = reference.parameters
     assert learnt["dilation"][::84].tolist() == dilations.tolist()
     assert learnt["biases"][::84].tolist() == counts.tolist()
-    reference.parameters = *in_aeons_form(learnt["weights"]), dilations, counts, learnt["bias"]
     difference = np.abs(apply(MiniRocket(), learnt, WINDOWS[2:]) - reference.transform(WINDOWS[2:]))
     # An output within rounding of its bias may fall on either side.
     assert (difference > 1e-6).mean() < 1e-3

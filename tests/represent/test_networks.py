@@ -4,9 +4,10 @@ from scipy.sparse.csgraph import laplacian
 from scipy.spatial.distance import cdist
 
 from flared.domain.errors import ConfigError
+from flared.represent.minirocket import MiniRocket
 from flared.represent.networks import CorrelationGraph, Degrees, DistanceGraph, Eigenmap
 from flared.represent.node2vec import Node2Vec, count_pairs, skip_gram, walk
-from flared.represent.rocket import MiniRocket, Rocket
+from flared.represent.rocket import Rocket
 from flared.represent.shapelets import Shapelets
 
 WINDOWS = np.random.default_rng(0).normal(0, 0.3, (70, 8, 30)).cumsum(axis=2).astype(np.float32)
