@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from flared.domain.arrays import Floats, Mask
 from flared.plugin.options import Options
 from flared.represent.graph import GraphBuilder
-from flared.train.estimators.forest import forest_graph, votes
+from flared.train.estimators.votes import Tree, forest_graph, votes
 
 _GROUP = 3
 
@@ -30,7 +30,7 @@ class DecisionTree(_Trees):
     def fit(self, features: Floats, labels: Mask, seed: int) -> bytes:
         flat = features.reshape(len(features), -1)
         tree = self._tree(seed).fit(flat, labels)
-        return forest_graph([(tree, np.arange(flat.shape[1]))], features.shape[1:])
+        return forest_graph([Tree.of(tree, np.arange(flat.shape[1]))], features.shape[1:])
 
 
 class RandomForest(_Trees):
@@ -41,7 +41,7 @@ class RandomForest(_Trees):
         options = self.model_dump(exclude={"trees"})
         forest = RandomForestClassifier(self.trees, **options, random_state=seed).fit(flat, labels)
         columns = np.arange(flat.shape[1])
-        return forest_graph([(tree, columns) for tree in forest], features.shape[1:])
+        return forest_graph([Tree.of(tree, columns) for tree in forest], features.shape[1:])
 
 
 class RotationForest(_Trees):
@@ -58,7 +58,7 @@ class RotationForest(_Trees):
         rotations = np.hstack([_rotation(scaled, labels, random) for _ in range(self.trees)])
         rotated = (scaled @ rotations).astype(np.float32)
         forest = [
-            (self._tree(seed).fit(rotated[:, columns], labels), columns)
+            Tree.of(self._tree(seed).fit(rotated[:, columns], labels), columns)
             for columns in np.arange(rotated.shape[1]).reshape(self.trees, -1)
         ]
         # In doubles, no rounding that depends on the batch can tip a value over a tree's threshold.
