@@ -50,9 +50,12 @@ def variants(
     from flared.train.recipe import ImageRecipe, load_recipe
 
     fixed, choices = parsed(changes), parsed(variations, "[{}]")
+    for key, values in choices.items():
+        if any(values.count(it) > 1 for it in values):
+            raise ConfigError(f"--vary {key} has a value twice; give each once")
     found: list[Variant] = []
-    for name, values in product(dict.fromkeys(names), product(*choices.values())):
-        varied = dict(zip(choices, values, strict=True))
+    for name, chosen in product(dict.fromkeys(names), product(*choices.values())):
+        varied = dict(zip(choices, chosen, strict=True))
         recipe = load_recipe(name, fixed | varied)
         if not isinstance(recipe, ImageRecipe) or (found and recipe.method != found[0][0].method):
             raise ConfigError(f"{name} and {names[0]} have different methods; compare them apart")

@@ -9,8 +9,7 @@ from flared.domain.errors import DataError
 from flared.domain.magnetograms import Frame
 from flared.domain.times import HOUR
 from flared.represent.field.cube import Cube
-from flared.represent.field.extrapolation import extrapolate
-from flared.represent.field.extrapolation import Extrapolation
+from flared.represent.field.extrapolation import Extrapolation, extrapolate
 
 MAX_BYTES = 256 * 10**6
 

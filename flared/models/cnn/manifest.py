@@ -45,6 +45,10 @@ class Input(Section):
     def _can_be_extrapolated(self) -> Self:
         if self.field == "line-of-sight" and self.level:
             raise ValueError("the line-of-sight field is known only at level 0")
+        if self.height > self.extrapolation.height:
+            raise ValueError(
+                f"level {self.level} is {self.height:.1f} Mm up; raise extrapolation.height"
+            )
         return self
 
     @property

@@ -24,8 +24,8 @@ from flared.plugin.runtime import Graph
 
 log = logging.getLogger(__name__)
 
-# More pixels than this at once push a network's activations out of the processor's cache.
-_PIXELS_AT_ONCE = 2**16
+# This bounds the memory of a network's activations, yet shares each reading of its weights.
+_PIXELS_AT_ONCE = 2**20
 
 
 def scores(graph: Graph, pictures: Floats) -> Floats:

@@ -64,8 +64,6 @@ class Layers:
         if not path.exists():
             _save_levels(self._cubes.of(frame), path)
         with np.load(path) as file:
-            if str(level) not in file:
-                raise DataError(f"the cube does not reach level {level}")
             return Layer(file[str(level)], float(file["pixel_size"]))
 
 
