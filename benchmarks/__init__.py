@@ -29,6 +29,7 @@ it lacks something else. With ``bench.quick`` it should take a second or two: th
 """
 
 ROWS = [
+    "cnn",
     "ss",
     "vstat",
     "svm",

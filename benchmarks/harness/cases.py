@@ -48,6 +48,7 @@ class Race:
         target: How many times quicker ours should be, if there is a target.
         once: The work is too long to repeat, so its only run is timed. The row has already warmed
             up whatever compiles or loads.
+        their_share: The share of the work that the baseline does. Its time is scaled to the whole.
     """
 
     work: str
@@ -58,6 +59,7 @@ class Race:
     check: Callable[[Any, Any], object]
     target: float | None
     once: bool = False
+    their_share: float = 1
 
 
 @dataclass(frozen=True)

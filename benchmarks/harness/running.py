@@ -55,7 +55,8 @@ def run(row: str, bench: Bench) -> Outcome:
     try:
         for case in import_module(f"benchmarks.{row}").cases(bench):
             if isinstance(case, Race):
-                times = run_race(case, once=bench.quick)
+                ours, part = run_race(case, once=bench.quick)
+                times = ours, Seconds(part.wall / case.their_share, part.cpu / case.their_share)
                 outcome.results.append(
                     Result(case.work, case.size, case.baseline, case.target, *times)
                 )
