@@ -12,7 +12,7 @@ from flared.cli.shell import Invocation
 def backup(
     context: typer.Context,
     target: Annotated[
-        Path, typer.Argument(metavar="PATH", help="A new file, or a folder for a dated one.")
+        str, typer.Argument(metavar="PATH", help="A new file, or a folder/ for a dated one.")
     ],
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
@@ -20,7 +20,8 @@ def backup(
     from flared.store.backup import back_up
 
     folder = Invocation.of(context).settings.state_dir
-    typer.echo(back_up(folder, target, time.time(), overwrite=force))
+    is_folder = target.endswith("/")
+    typer.echo(back_up(folder, Path(target), time.time(), overwrite=force, is_folder=is_folder))
 
 
 def restore(

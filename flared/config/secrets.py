@@ -7,6 +7,9 @@ from typing import Any
 
 from flared.domain.errors import ConfigError
 
+# Where the unit loads them from, so that root's shell has the service's secrets.
+SYSTEM_CREDENTIALS = Path("/etc/flared/credentials")
+
 
 def filled(value: Any, key: str, secrets: list[str]) -> Any:
     """An option with each ``${NAME}`` replaced. All of its text is added to ``secrets``."""
@@ -28,7 +31,10 @@ def filled(value: Any, key: str, secrets: list[str]) -> Any:
 
 def _secret(name: str, key: str) -> str:
     secret = os.environ.get(name)
-    if (folder := os.environ.get("CREDENTIALS_DIRECTORY")) and Path(folder, name).is_file():
+    folder = os.environ.get("CREDENTIALS_DIRECTORY")
+    if not (folder or secret) and os.access(SYSTEM_CREDENTIALS, os.X_OK):
+        folder = str(SYSTEM_CREDENTIALS)
+    if folder and Path(folder, name).is_file():
         try:
             secret = Path(folder, name).read_text("utf-8").strip()
         except (OSError, UnicodeError):

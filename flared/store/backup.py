@@ -15,7 +15,9 @@ from flared.store.folder import daemon_lock, database_files, hand_over, is_unuse
 from flared.store.integrity import damage
 
 
-def back_up(folder: Path, target: Path, now: float, *, overwrite: bool = False) -> Path:
+def back_up(
+    folder: Path, target: Path, now: float, *, overwrite: bool = False, is_folder: bool = False
+) -> Path:
     """Write one instant of a state folder's database to a file, or under a dated name in a folder.
 
     The file appears only once it is complete and checked.
@@ -23,6 +25,8 @@ def back_up(folder: Path, target: Path, now: float, *, overwrite: bool = False) 
     if is_unused(folder):
         raise StoreError(f"there is no database in {folder} to back up. Check state_dir.")
     try:
+        if is_folder:
+            target.mkdir(parents=True, exist_ok=True)
         if target.is_dir():
             target = target / f"flared-{_stamp(now)}.db"
         if target.resolve() in [it.resolve() for it in database_files(folder)]:
@@ -48,7 +52,7 @@ def restore(backup: Path, folder: Path, now: float) -> Path | None:
         if Path(f"{backup}-wal").exists():
             raise StoreError(f"{backup} is in use, or was not closed. Copy it with flared backup.")
         folder.mkdir(parents=True, exist_ok=True)
-        with daemon_lock(folder), _staged(folder) as copy:
+        with daemon_lock(folder, "Stop it first."), _staged(folder) as copy:
             shutil.copyfile(backup, copy)
             if problem := _problem(copy):
                 raise StoreError(f"{backup} {problem}. Nothing was changed; use another backup.")

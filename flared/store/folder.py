@@ -34,15 +34,15 @@ def is_unused(folder: Path) -> bool:
 
 
 @contextmanager
-def daemon_lock(folder: Path) -> Iterator[None]:
+def daemon_lock(
+    folder: Path, remedy: str = "Stop it, or give this one its own state_dir."
+) -> Iterator[None]:
     """Held by the one daemon that may run here. The system frees it if the daemon is killed."""
     try:
         held = FileLock(folder / _DAEMON_LOCK).acquire(blocking=False)
     except Timeout:
-        raise StoreError(
-            f"another flared daemon is already running on {folder}. "
-            "Stop it, or give this one its own state_dir."
-        ) from None
+        problem = f"another flared daemon is already running on {folder}."
+        raise StoreError(f"{problem} {remedy}") from None
     with held:
         hand_over(folder)
         yield

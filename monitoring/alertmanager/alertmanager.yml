@@ -1,6 +1,7 @@
 # Nobody is notified until the receivers have a way to reach them, such as:
 #   webhook_configs: [{url: "http://127.0.0.1:8080/hook", send_resolved: false}]
-# Keep send_resolved off for forecasters. An alert also ends when flared is down, which is no all-clear.
+# Keep send_resolved off for forecasters. An alert also ends when its region leaves the disk or
+# flared stays down, and neither is an all-clear.
 receivers:
   - name: operators
   - name: forecasters

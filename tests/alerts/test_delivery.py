@@ -229,6 +229,13 @@ def test_secrets_come_from_the_environment_and_from_credentials(
     assert webhook.headers[0]["Authorization"] == f"Bearer {SECRET}"
 
 
+def test_a_shell_finds_the_services_credentials(station, webhook, tmp_path, monkeypatch):
+    (tmp_path / "webhook-url").write_text(webhook.url)
+    monkeypatch.setattr("flared.config.secrets.SYSTEM_CREDENTIALS", tmp_path)
+    warn(station(hook("${webhook-url}")))
+    assert brief(webhook.wait_for({}, 3)) == ["firing C1", "firing M5", "firing X1"]
+
+
 def test_secrets_reach_no_log_error_or_database(station, webhook, caplog):
     class Careless:
         def __init__(self, options):

@@ -52,6 +52,12 @@ def garbage(path):
     path.write_bytes(b"<html>" * 1000)
 
 
+def test_a_path_that_ends_in_a_slash_is_a_folder_even_if_it_is_new(flared, state, tmp_path):
+    add_flux(state, 0, 3)
+    flared("backup", f"{tmp_path}/srv/backups/")
+    assert [minutes_in(it) for it in (tmp_path / "srv" / "backups").iterdir()] == [3]
+
+
 def test_a_backup_holds_whole_transactions_while_another_thread_writes(flared, state, tmp_path):
     done, written = threading.Event(), []
 
@@ -160,7 +166,7 @@ def test_a_spoilt_backup_is_not_restored(flared, state, tmp_path, spoil):
 
 def test_nothing_is_restored_under_a_running_daemon(flared, state, tmp_path):
     flared("backup", tmp_path / "copy.db")
-    with daemon_lock(state.folder), pytest.raises(StoreError, match="already running"):
+    with daemon_lock(state.folder), pytest.raises(StoreError, match="running.*Stop it first"):
         flared("restore", tmp_path / "copy.db")
 
 
