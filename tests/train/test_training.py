@@ -18,8 +18,8 @@ from flared.sources.files.importing import import_archives
 from flared.store.state import State
 from flared.train.consensus.descent import loss_gradient
 from flared.train.estimators.bayes import NaiveBayes
-from flared.train.estimators.forest import forest_graph
 from flared.train.estimators.svm import SupportVectorMachine
+from flared.train.estimators.votes import Tree, forest_graph
 from flared.train.recipe import load_recipe
 from flared.train.training import train, trainer_for
 from flared.train.workshop import Workshop
@@ -69,7 +69,7 @@ def test_the_forest_graph_equals_scikit_learns(problem, context):
         for it in np.array([[0, 1], [5, 1], [2, 0]])
     ]
     ayes = sum(tree.predict_proba(features[:, columns])[:, 1] for tree, columns in forest)
-    scores = context.runtime.load(forest_graph(forest, (6,)))(features)
+    scores = context.runtime.load(forest_graph([Tree.of(*it) for it in forest], (6,)))(features)
     np.testing.assert_allclose(scores[:, 0], np.log((ayes + 0.5) / (3.5 - ayes)), atol=1e-5)
 
 

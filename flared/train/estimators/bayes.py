@@ -1,6 +1,7 @@
 """Gaussian naive Bayes."""
 
 import numpy as np
+from onnx import TensorProto
 from sklearn.naive_bayes import GaussianNB
 
 from flared.domain.arrays import Floats, Mask
@@ -24,4 +25,12 @@ class NaiveBayes:
         )
         constants = np.log(bayes.class_prior_) - np.log(bayes.var_).sum(axis=1) / 2
         log_odds = graph("Add", graph("Sub", quiet, flaring), constants[1] - constants[0])
-        return graph.finish(graph("Asinh", graph("Div", log_odds, float(flat.shape[1]))))
+        return graph.finish(_arcsinh(graph, graph("Div", log_odds, float(flat.shape[1]))))
+
+
+def _arcsinh(graph: GraphBuilder, value: str) -> str:
+    """CUDA has no Asinh. In doubles, the square cannot overflow."""
+    wide = graph("Cast", value, to=TensorProto.DOUBLE)
+    root = graph("Sqrt", graph("Add", graph("Mul", wide, wide), graph.constant(1.0, np.float64)))
+    size = graph("Log", graph("Add", graph("Abs", wide), root))
+    return graph("Cast", graph("Mul", graph("Sign", wide), size), to=TensorProto.FLOAT)
