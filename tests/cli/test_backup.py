@@ -166,7 +166,7 @@ def test_a_spoilt_backup_is_not_restored(flared, state, tmp_path, spoil):
 
 def test_nothing_is_restored_under_a_running_daemon(flared, state, tmp_path):
     flared("backup", tmp_path / "copy.db")
-    with daemon_lock(state.folder), pytest.raises(StoreError, match="running.*Stop it first"):
+    with daemon_lock(state.folder), pytest.raises(StoreError, match=r"running.*Stop it first"):
         flared("restore", tmp_path / "copy.db")
 
 
