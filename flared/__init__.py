@@ -1,4 +1,4 @@
-"""Solar flare forecasts. Plugin authors import what they need from here.
+"""Solar flare forecasts. Plugin authors and notebooks import what they need from here.
 
 The names are listed in ``__init__.pyi``, and each is imported on first use, so that the command
 line starts at once.

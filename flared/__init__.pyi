@@ -1,6 +1,7 @@
 from .domain.alerts import Alert as Alert
 from .domain.errors import ConfigError as ConfigError
 from .domain.errors import DataError as DataError
+from .domain.errors import FlaredError as FlaredError
 from .domain.errors import ModelError as ModelError
 from .domain.forecasts import Answers as Answers
 from .domain.forecasts import ModelCard as ModelCard
@@ -21,6 +22,7 @@ from .domain.times import DAY as DAY
 from .domain.times import HOUR as HOUR
 from .domain.times import MINUTE as MINUTE
 from .models.images import ImageModel as ImageModel
+from .lab import Lab as Lab
 from .plugin.hooks import API_VERSION as API_VERSION
 from .plugin.hooks import Register as Register
 from .plugin.hooks import hookimpl as hookimpl
@@ -43,4 +45,5 @@ from .plugin.steps import Sampled as Sampled
 from .plugin.steps import Sampler as Sampler
 from .plugin.steps import Step as Step
 from .snapshot.snapshot import Snapshot as Snapshot
+from .sources.files.conventions import Conventions as Conventions
 from .train.export import export_model as export_model

@@ -90,9 +90,9 @@ def load_recipe(name: str, changes: Mapping[str, Any] | None = None) -> Recipe |
     return validate(resolve_name(by_method(_SCHEMAS, document, path)), document, path)
 
 
-def history_recipe(name: str) -> Recipe:
+def history_recipe(name: str, changes: Mapping[str, Any] | None = None) -> Recipe:
     """One that learns from the store."""
-    if isinstance(recipe := load_recipe(name), ImageRecipe):
+    if isinstance(recipe := load_recipe(name, changes), ImageRecipe):
         raise ConfigError(f"{recipe.name} learns from images; score it with flared compare --data")
     return recipe
 

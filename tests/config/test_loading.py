@@ -18,6 +18,12 @@ def written(tmp_path):
     return write
 
 
+def laughs(shape):
+    """Each line holds the one before it nine times."""
+    lines = (f"a{it}: &a{it} {shape.format(f'*a{it - 1}, ' * 9)}\n" for it in range(1, 12))
+    return "a0: &a0 {b: c}\n" + "".join(lines)
+
+
 def test_no_file_is_needed(tmp_path):
     settings = load_settings()
     assert str(settings.http.listen) == "127.0.0.1:9470"
@@ -70,6 +76,9 @@ def test_a_file_as_editors_save_it(written, encoding):
         ("_env_file: x", ["_env_file", "unknown key"]),
         ("device: !!python/name:os.system", ["line 1"]),
         ("a: " + "[" * 5000, ["depth"]),
+        ("a: &a [*a]", ["depth"]),
+        (laughs("[{}]"), ["limit of 200,000 parts"]),
+        (laughs("{{<<: [{}]}}"), ["limit of 200,000 parts"]),
         ("#" * 300_000, ["limit"]),
     ],
     ids=lambda it: it[:30] if isinstance(it, str) else "",

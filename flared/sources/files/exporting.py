@@ -16,10 +16,10 @@ import pyarrow.parquet
 from flared.domain.errors import DataError
 from flared.domain.forecasts import Forecasts
 from flared.domain.progress import Progress, silent
-from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, REGIONS, SHARP, SWPC_FORECASTS, Table
+from flared.domain.tables import FLUX, SHARP, Table
 from flared.domain.times import format_time
 from flared.sources.files import issued
-from flared.sources.files.archive import as_archived, coverage_table, flare_list
+from flared.sources.files.archive import ARCHIVED, archived_tables, coverage_table
 from flared.store.forecasts import Schedule
 from flared.store.observations import END_OF_TIME, ObservationStore
 from flared.store.state import State
@@ -27,7 +27,6 @@ from flared.store.state import State
 Format = Literal["parquet", "csv"]
 
 _COVERAGE = "flare_coverage.csv"
-_BY_YEAR = {SHARP: "sharp", FLUX: "xrs"}
 
 
 def export(
@@ -73,36 +72,23 @@ def _write_all(state: State, folder: Path, suffix: Format, progress: Progress) -
 
 def _observations(store: ObservationStore) -> Iterator[tuple[str, pd.DataFrame]]:
     """The latest revision of each record in the layout's own places, and the rest apart."""
-    for table, name, since, until in _files(store):
-        latest, earlier = _revisions(store, table, since, until)
-        yield name, as_archived(table, latest)
-        yield f"revisions/{name}", as_archived(table, earlier)
-    flares, earlier = _revisions(store, FLARES)
-    numbers = store.read(FLARE_REGIONS, 0)
-    is_listed = ~numbers.duplicated("time", keep="last") & numbers["time"].isin(flares["time"])
-    yield "flares.parquet", flare_list(flares, numbers[is_listed])
-    yield "revisions/flares.parquet", as_archived(FLARES, earlier)
-    yield "revisions/flare_regions.parquet", as_archived(FLARE_REGIONS, numbers[~is_listed])
+    for name, table in ARCHIVED.items():
+        years = _years(store, table) if table in (SHARP, FLUX) else [("", 0, END_OF_TIME)]
+        for year, since, until in years:
+            latest, others = archived_tables(store, table, since, until)
+            yield f"{name}{year}.parquet", latest
+            for other, rows in others.items():
+                yield f"revisions/{name if other is table else other.name}{year}.parquet", rows
 
 
-def _files(store: ObservationStore) -> Iterator[tuple[Table, str, int, int]]:
-    for table, folder in _BY_YEAR.items():
-        until = END_OF_TIME
-        while (newest := store.newest(table, until)) is not None:
-            year = format_time(newest)[:4]
-            since = int(pd.Timestamp(year, tz="UTC").timestamp())
-            yield table, f"{folder}/{year}.parquet", since, until
-            until = since - 1
-    for table in (REGIONS, SWPC_FORECASTS):
-        yield table, f"{table.name}.parquet", 0, END_OF_TIME
-
-
-def _revisions(
-    store: ObservationStore, table: Table, since: int = 0, until: int = END_OF_TIME
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows = store.read(table, since, until)
-    superseded = rows.duplicated(list(table.key), keep="last")
-    return rows[~superseded], rows[superseded]
+def _years(store: ObservationStore, table: Table) -> Iterator[tuple[str, int, int]]:
+    """Each year with records, as a part of a path, with its first and last second."""
+    until = END_OF_TIME
+    while (newest := store.newest(table, until)) is not None:
+        year = format_time(newest)[:4]
+        since = int(pd.Timestamp(year, tz="UTC").timestamp())
+        yield f"/{year}", since, until
+        until = since - 1
 
 
 def _issues(state: State) -> Iterator[tuple[str, Schedule, Forecasts]]:

@@ -80,7 +80,9 @@ def read_flares(columns: Columns, contents: Contents) -> None:
     rows = pd.DataFrame(
         {
             "time": columns.times("first_peak").fillna(peak),
-            "start": start, "peak": peak, "end": end,
+            "start": start,
+            "peak": peak,
+            "end": end,
             "flux": true_flux(listed, np.where(scaled, SWPC_LONG_FACTOR, 1)),
             "received_at": columns.times("received_at"),
         }

@@ -1,0 +1,111 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from flared.domain.errors import DataError, StoreError
+from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, SHARP, TABLES
+from flared.domain.times import DAY, MINUTE, format_time
+from flared.sources.files.importing import store_files
+from flared.sources.files.reading import read_files
+from flared.store.folder import daemon_lock
+from flared.store.state import State
+from tests.support import NOON, FakeClock
+
+YEAR = "start,end,min_flux\n2023-01-01,2024-01-01,1e-6\n"
+
+
+def flares(*classes):
+    rows = (f"2023-{month:02}-15 12:00,{it}\n" for month, it in enumerate(classes, start=1))
+    return "peak,class\n" + "".join(rows)
+
+
+def is_empty(store):
+    return not any(map(store.span, TABLES)) and store.coverage().empty
+
+
+REPORTS = st.lists(st.tuples(st.integers(0, 9), st.integers(1, 3)), min_size=1, max_size=4)
+
+
+@settings(max_examples=10)
+@given(st.lists(REPORTS, min_size=1, max_size=3))
+def test_importing_again_changes_nothing_however_the_files_disagree(tmp_path_factory, files):
+    folder, clock = tmp_path_factory.mktemp("again"), FakeClock()
+    for number, reports in enumerate(files):
+        rows = [(format_time(NOON - DAY + minute * MINUTE), size) for minute, size in reports]
+        listed = "".join(f"{time},C{size},1400{size}\n" for time, size in rows)
+        (folder / f"flares{number}.csv").write_text(f"peak,class,noaa_ar\n{listed}")
+        minutes = "".join(f"{time},{size}e-6\n" for time, size in rows)
+        (folder / f"flux{number}.csv").write_text(f"time,xrsb\n{minutes}")
+    state, read = State(folder / ".state", clock), read_files([folder])
+    store_files(read, state)
+    clock.now += DAY
+    assert {it.stored for it in store_files(read, state).values()} == {0}
+
+
+def test_one_flare_on_two_scales_is_one_flare(saved, imported):
+    published = saved("peak,class,region\n2014-03-29 17:48,X1.0,2017", "swpc.csv")
+    science = saved("peak,peak_flux,scale\n2014-03-29 17:49,1.45e-4,true", "ncei.csv")
+    imported(published, scale="swpc_scaled")
+    store = imported(science)
+    assert store.current(FLARES, 0)["flux"].tolist() == [1.45e-4]
+    assert store.read(FLARES, 0)["flux"].tolist() == [1.42857e-4, 1.45e-4]
+    assert store.current(FLARE_REGIONS, 0)["time"].tolist() == [store.span(FLARES)[0]]
+
+
+def test_files_that_each_hold_some_keywords_of_a_record_make_one_record(saved, imported):
+    first = saved("T_REC,HARPNUM,NOAA_ARS,USFLUX\n2014-01-10,7,11950,4", "sharp.csv")
+    second = saved("T_REC,HARPNUM,TOTBSQ\n2014-01-10,7,8", "lorentz.csv")
+    rows = imported(first, second).read(SHARP, 0)
+    assert rows[["noaa", "USFLUX", "TOTBSQ"]].to_numpy().tolist() == [["11950", 4, 8]]
+
+
+def test_a_list_of_flares_never_says_by_itself_that_it_is_complete(saved, imported):
+    assert imported(saved(flares("C1", "C2", "M1"))).coverage().empty
+
+
+def test_a_list_of_big_flares_is_refused_with_a_coverage_for_small_ones(saved, imported):
+    big = saved(flares("M1", "M2", "X1", "M5", "M1.1"), "flares.csv")
+    with pytest.raises(
+        DataError, match="complete down to C1, but the weakest of its 5 flares is M1"
+    ):
+        imported(big, saved(YEAR, "coverage.csv"))
+    assert is_empty(imported.state.observations)
+    imported(big)
+    with pytest.raises(DataError, match="raise min_flux"):
+        imported(saved(YEAR, "coverage.csv"))
+    assert imported(saved(YEAR.replace("1e-6", "1e-5"))).coverage()["min_flux"].tolist() == [1e-5]
+
+
+def test_coverage_is_not_stored_without_a_list_that_could_not_be_read(saved, imported, tmp_path):
+    saved(YEAR, "in/flare_coverage.csv")
+    saved(flares("C1").replace("peak", "when"), "in/flares.csv")
+    with pytest.raises(DataError, match=r"flares\.csv: no line names the columns"):
+        imported(tmp_path / "in")
+    assert imported(tmp_path / "in", skip_bad=True).coverage().empty
+
+
+@pytest.fixture
+def failing(saved, state):
+    """Files whose last rows cannot be written, as on a full disk."""
+    with state.database.writing() as connection:
+        connection.execute("CREATE TRIGGER full AFTER INSERT ON flares BEGIN SELECT json('{'); END")
+    minute = saved("time,xrsb\n2023-10-28 14:03,2e-6", "flux.csv")
+    return read_files([saved(YEAR, "coverage.csv"), minute, saved(flares("C1"))])
+
+
+def test_a_failure_while_writing_leaves_nothing(failing, state):
+    with pytest.raises(StoreError):
+        store_files(failing, state)
+    assert is_empty(state.observations)
+
+
+def test_beside_a_daemon_a_failure_claims_no_coverage_and_a_second_try_finishes(failing, state):
+    with daemon_lock(state.folder):
+        with pytest.raises(StoreError):
+            store_files(failing, state)
+        assert state.observations.span(FLUX)
+        assert state.observations.coverage().empty
+        with state.database.writing() as connection:
+            connection.execute("DROP TRIGGER full")
+        receipts = store_files(failing, state)
+    assert [receipts[it].stored for it in ("flux", "flares", "coverage")] == [0, 1, 1]
