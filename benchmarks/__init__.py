@@ -29,13 +29,13 @@ it lacks something else. With ``bench.quick`` it should take a second or two: th
 """
 
 ROWS = [
-    "cnn",
     "ss",
     "vstat",
     "svm",
     "tsf",
     "rocket",
     "graphs",
+    "cnn",
     "field",
     "llm",
     "cycle",
