@@ -56,7 +56,7 @@ def _entries(variants: Sequence[Variant]) -> Iterator[tuple[str, LlmRecipe]]:
         assert isinstance(recipe, LlmRecipe)
         yield " ".join([recipe.name, *(f"{key}={it}" for key, it in varied.items())]), recipe
         if len(variants) == 1:
-            sizes = {
+            sizes: dict[str, dict[str, object]] = {
                 it: {"base": recipe.base.model_copy(update={"model": it})}
                 for it in recipe.other_sizes
             }

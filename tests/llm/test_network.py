@@ -2,14 +2,18 @@
 
 import json
 import shutil
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
+from flared.config.settings import Settings
 from flared.domain.errors import ModelError
-from flared.domain.targets import FlareClass
+from flared.domain.targets import ALERT_TARGETS, FlareClass
+from flared.forecast.lineup import load_model
 from flared.models.llm.local import Blueprint
 from flared.models.llm.manifest import Base, Lora
+from flared.models.llm.prompts import EXPLANATION_TOKENS
 from flared.models.llm.samples import Inputs
 from tests.support.llm import noise
 
@@ -65,6 +69,18 @@ def test_the_next_cycle_sees_only_the_new_frame_and_does_not_reread_the_instruct
     assert once + each < whole - len(INPUTS.prompt.instruction)
 
 
+def test_an_explanation_is_what_the_plain_base_model_writes(tiny_qwen):
+    network, sample = network_of(tiny_qwen), questions(0, 1)[0]
+    inputs = network.processed(sample)
+    written = network.model.generate(**inputs, max_new_tokens=EXPLANATION_TOKENS, do_sample=False)
+    expected = written[0, inputs["input_ids"].numel() :]
+    network.adapt(Lora())
+    for weights in (it for it in network.model.parameters() if it.requires_grad):
+        weights.data.fill_(0.1)
+
+    assert network.write(sample) == network.processor.decode(expected, skip_special_tokens=True)
+
+
 def test_only_the_language_models_linear_layers_learn(tiny_qwen):
     network = network_of(tiny_qwen)
 
@@ -100,3 +116,17 @@ def test_a_models_own_code_is_never_run(tiny_qwen, tmp_path):
         network_of(folder)
 
     assert not mark.exists()
+
+
+@pytest.mark.slow
+def test_a_worker_over_its_stated_memory_gives_a_reason_and_no_forecast(
+    tiny_qwen, context, tmp_path
+):
+    own = {"jw-flare": {"base_model": str(tiny_qwen), "memory": "250MB"}}
+    settings = Settings(state_dir=tmp_path, models=own)
+
+    with (
+        closing(load_model("jw-flare", settings, context.registry, context.runtime)) as model,
+        pytest.raises(ModelError, match="worker: used more than its 250 MB"),
+    ):
+        model.answer([[noise(0)]], ALERT_TARGETS)

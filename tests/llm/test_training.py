@@ -106,6 +106,7 @@ def test_fine_tuning_learns_and_its_folder_is_what_was_scored(changes, studio, t
     assert manifest.scores["test C1"]["bss"]["value"] > 0.5
     assert manifest.scores["test C1 before fine-tuning"]["bss"]["value"] < 0.1
     assert manifest.scores["not trained, for want of flares"] == "M5, X1"
+    assert manifest.scores["frames missing in training"].endswith("%")
     adapter = manifest.lora, folder.graphs[WEIGHTS]
     network = Blueprint(manifest.base, manifest.inputs.prompt.answers, adapter, "cpu", 9)()
     evidence = manifest.inputs.evidence(studio.images.sequence(79, manifest.inputs.need))

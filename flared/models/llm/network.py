@@ -12,6 +12,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
+from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from flared.config.settings import Device
 from flared.domain.errors import ModelError
@@ -92,10 +93,14 @@ class Network:
     @torch.no_grad()
     def write(self, sample: Sample) -> str:
         """The base model's words, as an adapter has only learnt to say a letter."""
-        inputs = self.processed(sample)
+        inputs = {key: it for key, it in self.processed(sample).items() if "pixel" not in key}
+        seen = BaseModelOutputWithPooling(pooler_output=list(map(self._seen, sample.images)))
         with self.unadapted():
             written = self.model.generate(
-                **inputs, max_new_tokens=EXPLANATION_TOKENS, do_sample=False
+                **inputs,
+                mm_encoder_outputs={"image": seen},
+                max_new_tokens=EXPLANATION_TOKENS,
+                do_sample=False,
             )
         new = written[0, inputs["input_ids"].shape[1] :]
         return self.processor.decode(new, skip_special_tokens=True)

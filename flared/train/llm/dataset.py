@@ -110,7 +110,8 @@ def _period(
     images: ImageSet, inputs: Inputs, classes: list[FlareClass], folder: Path, progress: Progress
 ) -> Period:
     labels = [images.labels(it) for it in classes]
-    examples, baseline = [], np.full(len(images), np.nan)
+    examples: list[Example] = []
+    baseline = np.full(len(images), np.nan)
     advance = progress("Writing samples", len(images))
     for row in range(len(images)):
         if frames := images.sequence(row, inputs.need):

@@ -87,6 +87,9 @@ def _manifest(
                 scores[name] = _trial(period, level, said, warns_at)
     if untrained := sorted(set(recipe.classes) - set(dataset.classes)):
         scores["not trained, for want of flares"] = ", ".join(map(str, untrained))
+    shown = np.mean([len(it.images) for it in dataset.lessons]) / recipe.frames
+    if shown < 1:
+        scores["frames missing in training"] = f"{1 - shown:.1%}"
     if simulated := dataset.training.images.simulated:
         scores["images"] = "simulated, so these scores are no evidence of skill"
     seen = np.concatenate(
