@@ -32,7 +32,8 @@ def parse_summary(body: bytes) -> Report:
     first = next((number for number, it in enumerate(lines) if _SPOTTED.match(it)), None)
     if first is None:
         raise DataError("the summary has no section on regions with sunspots")
-    rows, notes = [], Counter[str]()
+    rows: list[dict[str, Any]] = []
+    notes = Counter[str]()
     for line in lines[first + 1 :]:
         if _RETURNING.match(line):
             return Report(day, [records_of(REGIONS, rows)], notes)
