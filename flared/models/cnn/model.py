@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from flared.config.settings import Device
 from flared.domain.arrays import Floats
 from flared.domain.errors import DataError, ModelError
 from flared.domain.forecasts import Answers
@@ -20,7 +21,7 @@ from flared.models.cnn.pictures import Layer, layer_of, level_of, picture
 from flared.models.folder import ModelFolder
 from flared.models.images import ImageModel
 from flared.plugin.models import ModelContext
-from flared.plugin.runtime import Graph
+from flared.plugin.runtime import CPU, Graph
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,9 @@ class Cnn(ImageModel):
         self.card = folder.card
         self._manifest = manifest
         self._graph = context.runtime.load(folder.graphs[manifest.graph])
-        self._cubes = Cubes(manifest.input.extrapolation, context.runtime.device, context.cache)
+        # The solver needs torch for a GPU, and serving must work without it.
+        device: Device = "cpu" if context.runtime.provider == CPU else "auto"
+        self._cubes = Cubes(manifest.input.extrapolation, device, context.cache)
         basis = "extrapolated-field" if manifest.input.level else "magnetogram"
         self._basis = f"{basis}+simulated" if manifest.simulated else basis
 

@@ -17,7 +17,7 @@ def exported(network: object, pictures: Floats, runtime: Runtime) -> tuple[bytes
     proto, expected = from_torch(network, pictures.astype(np.float32))
     graph = proto.SerializeToString()
     errors = np.abs(scores(runtime.load(graph), pictures) - expected[:, 0])
-    if (difference := float(errors.max())) > TOLERANCE * max(np.abs(expected).max(), 1):
+    if not (difference := float(errors.max())) <= TOLERANCE * max(np.abs(expected).max(), 1):
         raise ModelError(
             f"the exported graph's scores differ from the network's by up to {difference:.2g}, so "
             "nothing was written"

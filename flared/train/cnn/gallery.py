@@ -3,12 +3,14 @@
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from flared.domain.arrays import Floats
 from flared.domain.errors import ModelError, StoreError
+from flared.domain.progress import Advance
 from flared.models.cnn.manifest import Input
 from flared.models.cnn.pictures import STORED, picture
 from flared.train.cnn.clipping import matching_limit
@@ -17,6 +19,8 @@ from flared.train.cnn.recipe import CnnRecipe
 from flared.train.images.scores import strong_flux
 from flared.train.images.sets import ImageSet
 from flared.train.images.studio import Studio
+
+_SAMPLES_FOR_LIMIT = 2000
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,10 @@ class Gallery:
         if recipe.input.level:
             layers.extrapolate(_near_the_meridian(studio.images, recipe), studio)
         limit = _limit(recipe.input, layers, split[0], studio)
-        training, validation, test = (_part(it, recipe, layers, limit, studio) for it in split)
+        advance = studio.progress("Making pictures", sum(map(len, split)))
+        training, validation, test = (
+            _part(it, recipe, layers, limit, studio.work, advance) for it in split
+        )
         left_out = Counter(layers.unusable.values())
         _check_outcomes(recipe, training.images, validation.images, left_out)
         return cls(training, validation, test, limit, left_out)
@@ -60,18 +67,18 @@ def _near_the_meridian(images: ImageSet, recipe: CnnRecipe) -> ImageSet:
 def _limit(wanted: Input, layers: Layers, training: ImageSet, studio: Studio) -> float:
     if not wanted.level:
         return min(wanted.clip, training.view.clip) if training.view else wanted.clip
+    some = training.where(np.arange(len(training)) % (len(training) // _SAMPLES_FOR_LIMIT + 1) == 0)
     surface = Layers(wanted.model_copy(update={"level": 0}), studio)
-    photosphere, above = ((it for _, _, it in each.of(training)) for each in (surface, layers))
+    photosphere, above = ((it for _, _, it in each.of(some)) for each in (surface, layers))
     return matching_limit(photosphere, above, wanted.clip)
 
 
 def _part(
-    images: ImageSet, recipe: CnnRecipe, layers: Layers, limit: float, studio: Studio
+    images: ImageSet, recipe: CnnRecipe, layers: Layers, limit: float, work: Path, advance: Advance
 ) -> Part:
     size, usable, baseline = recipe.input.size, np.zeros(len(images), bool), []
-    advance = studio.progress("Making pictures", len(images))
     try:
-        with tempfile.TemporaryFile(dir=studio.work) as file:
+        with tempfile.TemporaryFile(dir=work) as file:
             for row, frame, layer in layers.of(images):
                 file.write(picture(layer, limit, size, images.view).tobytes())
                 usable[row] = True
@@ -81,7 +88,7 @@ def _part(
             shape = len(baseline), recipe.input.channels, size, size
             pictures = np.memmap(file, STORED, "r", shape=shape) if baseline else np.empty(shape)
     except OSError as error:
-        raise StoreError(f"cannot write pictures to {studio.work}: {error.strerror}") from error
+        raise StoreError(f"cannot write pictures to {work}: {error.strerror}") from error
     images = images.where(usable)
     return Part(images, pictures, images.labels(recipe.flare_class), np.array(baseline))
 

@@ -48,6 +48,11 @@ class Layers:
 
     def extrapolate(self, images: ImageSet, studio: Studio) -> None:
         """Regions side by side, and each one's frames in turn, each starting from the last."""
+        keys = images.samples[["nrt", "harp", "time"]].itertuples(index=False, name=None)
+        frames = (Frame({}, nrt=bool(nrt), harp=harp, time=time) for nrt, harp, time in keys)
+        images = images.where(np.array([not self._path(it).exists() for it in frames]))
+        if not len(images):
+            return
         advance = studio.progress("Extrapolating", len(images))
         regions = (replace(images, samples=it) for _, it in images.samples.groupby("region"))
         parallel = Parallel(studio.jobs, return_as="generator_unordered")
@@ -59,9 +64,11 @@ class Layers:
             pass
         return len(images)
 
+    def _path(self, frame: Frame) -> Path:
+        return self._folder / self._cubes.name(frame)
+
     def _above(self, frame: Frame, level: int) -> Layer:
-        path = self._folder / self._cubes.name(frame)
-        if not path.exists():
+        if not (path := self._path(frame)).exists():
             _save_levels(self._cubes.of(frame), path)
         with np.load(path) as file:
             return Layer(file[str(level)], float(file["pixel_size"]))
