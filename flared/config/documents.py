@@ -2,6 +2,7 @@
 
 import difflib
 import reprlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -39,6 +40,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except MarkedYAMLError as error:
         # The parser's own message quotes the line, which may hold a secret.
         problem = str(error.problem).partition(" with value ")[0]
+        problem += "; indent with spaces, not tabs" if "'\\t'" in problem else ""
         raise ConfigError(f"{path}, line {error.problem_mark.line + 1}: {problem}") from None
     except YAMLError as error:
         raise ConfigError(f"{path} is not valid YAML in UTF-8: {error}") from error
@@ -46,7 +48,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise ConfigError(f"{path}: {error}") from error
     if not isinstance(document, dict | None):
         raise ConfigError(f"{path} must hold lines of the form 'key: value'")
-    return {str(key): value for key, value in (document or {}).items()}
+    keys = Counter(str(key).lower() for key in document or {})
+    if repeated := [key for key, count in keys.items() if count > 1]:
+        raise ConfigError(f'{path}: found duplicate key "{repeated[0]}"')
+    return {str(key).lower(): value for key, value in (document or {}).items()}
 
 
 def validate(
@@ -56,12 +61,21 @@ def validate(
     *,
     secret: Callable[[str], bool] = lambda key: False,
 ) -> Document:
-    """Check values against a schema. Errors leave out the values of keys that are ``secret``."""
+    """Check values against a schema, whose fixed words may be written in any case.
+
+    Errors leave out the values of keys that are ``secret``.
+    """
     try:
         return schema(**values)
     except ValidationError as error:
-        problems = [_describe(schema, problem, secret) for problem in error.errors()]
-        raise ConfigError("\n  ".join([f"{origin} is not valid:", *problems])) from None
+        found = error.errors()
+    respelt = values
+    for problem in found:
+        respelt = _in_lower_case(respelt, problem, problem["loc"])
+    if respelt is not values:
+        return validate(schema, respelt, origin, secret=secret)
+    problems = [_describe(schema, problem, secret) for problem in found]
+    raise ConfigError("\n  ".join([f"{origin} is not valid:", *problems]))
 
 
 def suggest(name: str, choices: list[str]) -> str:
@@ -74,6 +88,21 @@ def _inside(node: Node | None) -> Iterable[Node]:
     if isinstance(node, MappingNode):
         return (it for pair in node.value for it in pair)
     return node.value if isinstance(node, SequenceNode) else ()
+
+
+def _in_lower_case(values: Any, problem: ErrorDetails, path: tuple[int | str, ...]) -> Any:
+    """A copy with the word at ``path`` in lower case, if that mends it; else ``values``."""
+    if not path:
+        choices = problem["ctx"]["expected"] if problem["type"] == "literal_error" else ""
+        is_mended = isinstance(values, str) and values != values.lower()
+        return values.lower() if is_mended and repr(values.lower()) in choices else values
+    entries = dict(enumerate(values)) if isinstance(values, list) else values
+    if not isinstance(entries, Mapping) or (key := path[0]) not in entries:
+        return values
+    if (inner := _in_lower_case(entries[key], problem, path[1:])) is entries[key]:
+        return values
+    changed = {**entries, key: inner}
+    return list(changed.values()) if isinstance(values, list) else changed
 
 
 def _describe(schema: type[BaseModel], problem: ErrorDetails, secret: Callable[[str], bool]) -> str:

@@ -37,7 +37,7 @@ METHODS = {
 
 def by_method(table: Mapping[str, Entry], document: Mapping[str, Any], origin: object) -> Entry:
     """The entry for a manifest's or a recipe's ``method``."""
-    method = str(document.get("method", "classifier"))
+    method = str(document.get("method", "classifier")).lower()
     if method not in table:
         raise ConfigError(f"{origin}: method: {method!r}: {suggest(method, list(table))}")
     return table[method]

@@ -56,6 +56,14 @@ def test_a_file_as_editors_save_it(written, encoding):
     assert load_settings(written(text, encoding)).forecast.every == 300
 
 
+def test_keys_and_fixed_words_may_be_in_any_case(written, tmp_path):
+    text = "State_Dir: Here\nDEVICE: CPU\nSources: {SWPC: {Poll: 2m}}\nforecast: {Classes: [m1.5]}"
+    settings = load_settings(written(text))
+    assert not load_settings(written("models: {a: {Enabled: false}}")).models["a"].enabled
+    assert (settings.state_dir, settings.device) == (tmp_path / "Here", "cpu")
+    assert (settings.sources.swpc.poll, str(*settings.forecast.classes)) == (120, "M1.5")
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -71,6 +79,9 @@ def test_a_file_as_editors_save_it(written, encoding):
         ("http: {listen: 9470}", ["http.listen", "9470", "host:port"]),
         ("http: 9470", ["http", "listen"]),
         ("device: cpu\ndevice: auto", ["line 2", "duplicate key"]),
+        ("device: cpu\nDevice: auto", ["duplicate key"]),
+        ("forecast: {every: 1m, Every: 2m}", ["forecast: every is a duplicate key"]),
+        ("http:\n\tlisten: x", ["line 2", "not tabs"]),
         ("a: [", ["line"]),
         ("- a list", ["key: value"]),
         ("_env_file: x", ["_env_file", "unknown key"]),

@@ -54,7 +54,7 @@ def read_json(member: Member, conventions: Conventions) -> Contents:
             raise ForeignFileError("it is JSOC's description of a series, and holds no records")
         case {"status": 0, "count": 0} | [] | {"result": []}:
             raise ForeignFileError("it is an answer with no records")
-        case {"status": 0, "keywords": list(keywords)} as answer:
+        case {"status": _, "keywords": list(keywords)} as answer:
             return _jsoc(path, keywords, answer.get("recinfo"), conventions)
         case {"result": list(events)} as answer if _are_objects(events):
             return _hek(path, events, conventions, has_more=bool(answer.get("overmax")))

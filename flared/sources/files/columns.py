@@ -13,7 +13,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from flared.domain.arrays import Ints
 from flared.domain.tai import tai_to_utc
 from flared.sources.files import dates, numerals
-from flared.sources.files.conventions import Conventions, DateOrder, DecimalMark
+from flared.sources.files.conventions import Conventions, DateOrder
 
 _ABSENT_WORDS = ("MISSING", "NaN", "NaT", "NA", "N/A", "#N/A", "<NA>", "None", "Null", "Unk")
 _ABSENT = [
@@ -65,13 +65,14 @@ class Columns:
         return len(words) > 0 and bool(words.str.fullmatch(dates.CLOCK).all())
 
     def numbers(self, name: str) -> "pd.Series[float]":
-        if self._is_text(name) and not self._decimal:
+        if self._is_text(name) and not self._decimal_marks:
             remedy = "say which mark is the decimal one, with --decimal point or --decimal comma"
             self.check(name, self.matches(name, numerals.TWO_WAYS), remedy)
         return self._numbers(name)
 
-    def whole_numbers(self, name: str) -> "pd.Series[float]":
-        numbers = self._numbers(name).astype("float64")
+    def whole_numbers(self, name: str, label: str = "") -> "pd.Series[float]":
+        """``label`` is a pattern for words that may stand before the number, as in AR 1875."""
+        numbers = self._numbers(name, label).astype("float64")
         self.check(
             name, (numbers % 1 > 0) | (numbers.abs() > _LARGEST_WHOLE), "write a whole number"
         )
@@ -113,15 +114,15 @@ class Columns:
             place = f"{self.frame.index.name} {self.frame.index[rows[0]]}"
             raise ValueError(f"{self.headings.get(name) or name} in {place} is {shown}: {remedy}")
 
-    def _numbers(self, name: str) -> "pd.Series[float]":
+    def _numbers(self, name: str, label: str = "") -> "pd.Series[float]":
+        def parse(words: "pd.Series[str]") -> "pd.Series[float]":
+            bare = words.str.replace(f"(?i)^(?:{label})", "", regex=True) if label else words
+            return numerals.parse_numbers(bare, self._decimal_marks or ".")
+
         if name not in self:
             return pd.Series(np.nan, self.frame.index)
         if self._is_text(name):
-            numbers = self._parsed(
-                name,
-                lambda it: numerals.parse_numbers(it, self._decimal or "point"),
-                "write a number",
-            )
+            numbers = self._parsed(name, parse, "write a number")
         else:
             self.check(name, not is_numeric_dtype(self.frame[name]), "write a number")
             numbers = self.frame[name]
@@ -160,8 +161,10 @@ class Columns:
         return {it: self._words(it)[1] for it in self.frame.columns if self._is_text(it)}
 
     @cached_property
-    def _decimal(self) -> DecimalMark | None:
-        return self.conventions.decimal or numerals.decimal_mark(list(self._texts.values()))
+    def _decimal_marks(self) -> str:
+        if self.conventions.decimal:
+            return numerals.MARKS[self.conventions.decimal]
+        return numerals.shown_decimal_marks(list(self._texts.values()))
 
     @cached_property
     def _date_order(self) -> DateOrder:

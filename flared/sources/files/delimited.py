@@ -68,7 +68,11 @@ def _rows(content: bytes, header: Header) -> Iterator[tuple[int, list[str]]]:
     width = max(place for place, name in enumerate(header.names, start=1) if name.strip())
     try:
         for row in reader:
-            if not any(map(str.strip, row)) or row[0].startswith("#") or row == header.names:
+            if (
+                not any(map(str.strip, row))
+                or row[0].startswith(("#", "```"))
+                or row == header.names
+            ):
                 continue
             line = header.line + reader.line_num
             if len(row) < width:

@@ -1,7 +1,5 @@
 """Tables of X-ray flux and of flares, brought to the true scale."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
@@ -130,14 +128,7 @@ def _is_old(times: "pd.Series[float]", satellite: "pd.Series[float]") -> "pd.Ser
 
 
 def _satellite(columns: Columns) -> "pd.Series[float]":
-    def number(text: str) -> float:
-        if not (
-            match := re.fullmatch(r"(?i)(?:G(?:OES)?[- ]?)?([0-9]{1,3})(?:[.,]0*)?|GOES", text)
-        ):
-            raise ValueError("write a satellite as 16 or as GOES-16")
-        return int(match[1] or 0) or np.nan
-
-    return columns.each("satellite", number, np.nan)
+    return columns.whole_numbers("satellite", label="G(?:OES)?[- ]?").replace(0, np.nan)
 
 
 def _flux(columns: Columns, name: str) -> "pd.Series[float]":

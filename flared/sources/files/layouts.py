@@ -46,7 +46,7 @@ class Layout:
 
 def _key(heading: str) -> str:
     bare = re.sub(_UNIT, "", heading.strip().lower())
-    return re.sub(r"[\W_]", "", re.sub(r"^unnamed: 0$", "", bare)) or _INDEX
+    return re.sub(r"[\s_#.–-]", "", re.sub(r"^unnamed: 0$", "", bare)) or _INDEX
 
 
 _SHARP_ONLY = [it for it in KEYWORDS if it != "AREA"]

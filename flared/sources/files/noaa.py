@@ -13,10 +13,7 @@ _LARGEST = 99_999
 
 def region_numbers(columns: Columns, name: str, times: "pd.Series[float]") -> "pd.Series[float]":
     """One number a row, perhaps written as AR 1875. Zero or less means none."""
-    if columns.matches(name, r"(?i)(?:NOAA|AR).*").any():
-        numbers = columns.each(name, _labelled, np.nan)
-    else:
-        numbers = columns.whole_numbers(name)
+    numbers = columns.whole_numbers(name, label="(?:NOAA ?)?(?:AR ?)?")
     columns.check(name, numbers > _LARGEST, "write a region number of four or five digits")
     short = (numbers < REGION_MODULUS) & times.notna()
     whole = map(noaa_number, numbers[short].astype(int), times[short].astype(int))
@@ -39,9 +36,3 @@ def region_lists(columns: Columns, times: "pd.Series[float]") -> "pd.Series[str]
         return lists
     both = lists + " " + columns.each("NOAA_AR", listed, "")
     return both.map({it: listed(it) for it in both.unique()}).astype(object)
-
-
-def _labelled(text: str) -> int:
-    if not (match := re.fullmatch(r"(?i)(?:NOAA ?)?(?:AR ?)?(\d{1,9})", text)):
-        raise ValueError("write a region number of four or five digits")
-    return int(match[1])

@@ -135,7 +135,7 @@ def test_a_damaged_file_is_read_or_refused_in_flareds_own_words(sample, where, c
     [
         "event_starttime,event_peaktime,fl_goescls,ar_noaanum\n,2023-10-28T14:03:00,M1.5,13475",
         "begin_time,max_time,max_class,max_xrlong,region\n,2023-10-28T14:03Z,M1.4,1.5e-5,3475",
-        "time,start_time,xrsb_irrad,flare_class,active_region\n2023-10-28 14:03:00,,1.5e-5,M1.5,3475",
+        "time,xrsb_irrad,flare_class,active_region\n2023-10-28 14:03:00,1.5e-5,M1.5,3475",
         "Date,Begin,Max,End,Class,Reg#\n28/10/2023,1350,1403,1410,m1.5,AR 3475",
         "start,peak,flux,noaa_ar\n2023-10-28 13:50,2023-10-28T19:33+05:30,1.5e-5,13475.0",
         '[{"peak": "2023-10-28T14:03:00.000Z", "goes_class": "M1.5", "noaa_ar": 13475}]',
@@ -257,6 +257,11 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(text, message, settl
     assert values(text, column, **settled)[0] == [value]
 
 
+def test_exponents_that_kept_their_points_do_not_unsettle_decimal_commas():
+    text = "T_REC;HARPNUM;USFLUX;TOTUSJH;AREA;MEANPOT\n2024-01-10;7;1.5e22;920,125;3254,5;1.152,25"
+    assert values(text, "TOTUSJH AREA MEANPOT") == [[920.125, 3254.5, 1152.25]]
+
+
 def test_one_date_settles_the_order_for_the_whole_file():
     [period] = read("start,end,min_flux\n01/03/2014,31/03/2014,1e-6").coverage
     assert period.start == parse_time("2014-03-01")
@@ -280,8 +285,10 @@ def test_one_date_settles_the_order_for_the_whole_file():
         ("Timestamp\tUSFLUX\n2024-01-10 12:00:00\t1", "add a HARPNUM column"),
         (json.dumps({"status": 0, "keywords": [{"name": "HARPNUM"}]}), "lacks a name or some"),
         ("", "it is empty"),
+        ("time;xrsb\n2023-10-28;1.234.5", "write a number"),
+        ('// mine\n[{"time": "2023-10-28", "xrsb": 1e-6}]', "no line names the columns"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_file_that_could_be_misread_is_refused(text, message):
     with pytest.raises(ValueError, match=message):
