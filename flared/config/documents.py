@@ -2,10 +2,10 @@
 
 import difflib
 import reprlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -48,10 +48,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise ConfigError(f"{path}: {error}") from error
     if not isinstance(document, dict | None):
         raise ConfigError(f"{path} must hold lines of the form 'key: value'")
-    keys = Counter(str(key).lower() for key in document or {})
-    if repeated := [key for key, count in keys.items() if count > 1]:
-        raise ConfigError(f'{path}: found duplicate key "{repeated[0]}"')
-    return {str(key).lower(): value for key, value in (document or {}).items()}
+    return _with_lower_keys(document or {}, path)
 
 
 def validate(
@@ -61,21 +58,15 @@ def validate(
     *,
     secret: Callable[[str], bool] = lambda key: False,
 ) -> Document:
-    """Check values against a schema, whose fixed words may be written in any case.
+    """Check values against a schema, whose keys and fixed words may be written in any case.
 
     Errors leave out the values of keys that are ``secret``.
     """
     try:
-        return schema(**values)
+        return schema(**_respelt(schema, values, origin))
     except ValidationError as error:
-        found = error.errors()
-    respelt = values
-    for problem in found:
-        respelt = _in_lower_case(respelt, problem, problem["loc"])
-    if respelt is not values:
-        return validate(schema, respelt, origin, secret=secret)
-    problems = [_describe(schema, problem, secret) for problem in found]
-    raise ConfigError("\n  ".join([f"{origin} is not valid:", *problems]))
+        problems = [_describe(schema, problem, secret) for problem in error.errors()]
+        raise ConfigError("\n  ".join([f"{origin} is not valid:", *problems])) from None
 
 
 def suggest(name: str, choices: list[str]) -> str:
@@ -90,19 +81,36 @@ def _inside(node: Node | None) -> Iterable[Node]:
     return node.value if isinstance(node, SequenceNode) else ()
 
 
-def _in_lower_case(values: Any, problem: ErrorDetails, path: tuple[int | str, ...]) -> Any:
-    """A copy with the word at ``path`` in lower case, if that mends it; else ``values``."""
-    if not path:
-        choices = problem["ctx"]["expected"] if problem["type"] == "literal_error" else ""
-        is_mended = isinstance(values, str) and values != values.lower()
-        return values.lower() if is_mended and repr(values.lower()) in choices else values
-    entries = dict(enumerate(values)) if isinstance(values, list) else values
-    if not isinstance(entries, Mapping) or (key := path[0]) not in entries:
-        return values
-    if (inner := _in_lower_case(entries[key], problem, path[1:])) is entries[key]:
-        return values
-    changed = {**entries, key: inner}
-    return list(changed.values()) if isinstance(values, list) else changed
+def _respelt(kind: Any, value: Any, origin: object) -> Any:
+    """With the keys and the fixed words that a type knows put in lower case."""
+    container, parts = get_origin(kind), get_args(kind)
+    if (fields := getattr(kind, "model_fields", None)) and isinstance(value, Mapping):
+        return {
+            key: _respelt(fields[key].annotation, it, origin) if key in fields else it
+            for key, it in _with_lower_keys(value, origin, fields.__contains__).items()
+        }
+    if container is Literal:
+        return value.lower() if isinstance(value, str) and value.lower() in parts else value
+    if container is dict and isinstance(value, dict):
+        return {key: _respelt(parts[1], it, origin) for key, it in value.items()}
+    if container in (list, tuple) and isinstance(value, list):
+        return [_respelt(parts[0], it, origin) for it in value]
+    if container in (Annotated, Union, UnionType):
+        for part in parts:
+            value = _respelt(part, value, origin)
+    return value
+
+
+def _with_lower_keys(
+    values: Mapping[Any, Any], origin: object, is_known: Callable[[str], bool] = lambda key: True
+) -> dict[str, Any]:
+    respelt = {}
+    for key, value in values.items():
+        name = str(key).lower() if is_known(str(key).lower()) else key
+        if name in respelt:
+            raise ConfigError(f'{origin}: found duplicate key "{name}", in another case')
+        respelt[name] = value
+    return respelt
 
 
 def _describe(schema: type[BaseModel], problem: ErrorDetails, secret: Callable[[str], bool]) -> str:

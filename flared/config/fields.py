@@ -5,15 +5,7 @@ from contextlib import suppress
 from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    PlainSerializer,
-    PlainValidator,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 from pydantic_settings import NoDecode
 
 from flared.domain.targets import FlareClass, Window
@@ -21,22 +13,9 @@ from flared.domain.times import format_duration, format_time, parse_interval, pa
 
 
 class Section(BaseModel):
-    """A group of keys, in any letter case, that refuses unknown ones."""
+    """A group of keys that refuses unknown ones."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_keys_in_lower_case(cls, values: Any) -> Any:
-        if not isinstance(values, dict):
-            return values
-        respelt = {}
-        for key, value in values.items():
-            name = str(key).lower() if str(key).lower() in cls.model_fields else key
-            if name in respelt:
-                raise ValueError(f"{name} is a duplicate key, in another case; keep one")
-            respelt[name] = value
-        return respelt
 
 
 def written(default: object) -> Any:

@@ -80,7 +80,7 @@ def test_keys_and_fixed_words_may_be_in_any_case(written, tmp_path):
         ("http: 9470", ["http", "listen"]),
         ("device: cpu\ndevice: auto", ["line 2", "duplicate key"]),
         ("device: cpu\nDevice: auto", ["duplicate key"]),
-        ("forecast: {every: 1m, Every: 2m}", ["forecast: every is a duplicate key"]),
+        ("forecast: {every: 1m, Every: 2m}", ['duplicate key "every"']),
         ("http:\n\tlisten: x", ["line 2", "not tabs"]),
         ("a: [", ["line"]),
         ("- a list", ["key: value"]),
