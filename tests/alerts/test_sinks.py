@@ -97,6 +97,7 @@ def test_alertmanager_hears_of_a_missed_flare_but_not_of_an_expired_warning(stat
     )
     assert raised["labels"] == ended["labels"]
     assert raised["annotations"]["summary"].startswith("[LATE] Flare peaked at X2")
+    assert began <= parse_time(raised["startsAt"])
     assert began + sink_module.SHORTEST_LIFE <= parse_time(ended["endsAt"])
     assert ended["endsAt"] < raised["endsAt"]
 

@@ -23,8 +23,10 @@ _LONG_AGO = 1
 
 
 class _Posted(NamedTuple):
+    """``start`` is when it was first posted. An older one would cut ``group_wait`` short."""
+
     alert: Alert
-    first_at: float
+    start: float
 
 
 class AlertmanagerSink:
@@ -44,21 +46,19 @@ class AlertmanagerSink:
             self._posted = {key: it for key, it in self._posted.items() if key not in over}
 
     def _renew(self, alerts: Sequence[Alert]) -> None:
-        now = time.time()
+        now, items = time.time(), []
         for alert in alerts:
-            earlier = self._posted.get(_identity(alert))
-            self._posted[_identity(alert)] = _Posted(alert, earlier.first_at if earlier else now)
-        self._endpoint.post(
-            [_item(it, now + (SHORTEST_LIFE if it.test else LIFETIMES[it.kind])) for it in alerts]
-        )
+            start = self._posted.get(_identity(alert), _Posted(alert, now)).start
+            self._posted[_identity(alert)] = _Posted(alert, start)
+            life = SHORTEST_LIFE if alert.test else LIFETIMES[alert.kind]
+            items.append(_item(alert, start, now + life))
+        self._endpoint.post(items)
 
     def _end(self, over: Sequence[_Posted]) -> None:
         # Of two ends that are still to come Alertmanager keeps the later, so cancel the first.
-        self._endpoint.post([_item(it.alert, _LONG_AGO) for it in over])
+        self._endpoint.post([_item(*it, _LONG_AGO) for it in over])
         soonest = time.time() + GRACE
-        self._endpoint.post(
-            [_item(it.alert, max(soonest, it.first_at + SHORTEST_LIFE)) for it in over]
-        )
+        self._endpoint.post([_item(*it, max(soonest, it.start + SHORTEST_LIFE)) for it in over])
 
 
 def _identity(alert: Alert) -> str:
@@ -76,7 +76,7 @@ def _labels(alert: Alert) -> dict[str, str]:
     }
 
 
-def _item(alert: Alert, end: float) -> dict[str, Any]:
+def _item(alert: Alert, start: float, end: float) -> dict[str, Any]:
     return {
         "labels": _labels(alert),
         "annotations": {
@@ -85,6 +85,6 @@ def _item(alert: Alert, end: float) -> dict[str, Any]:
             "episode": alert.episode,
             "evidence": json.dumps(dict(alert.evidence)),
         },
-        "startsAt": format_time(min(alert.time, end)),
+        "startsAt": format_time(min(start, end)),
         "endsAt": format_time(end),
     }
