@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -35,10 +36,12 @@ def proven_periods(files: Sequence[Contents], store: ObservationStore) -> list[C
         if any(it.is_bad for it in files):
             file.note(len(file.coverage), _AFTER_A_BAD_FILE)
         elif file.coverage:
-            _refuse_a_list_of_big_flares(file, files, store)
+            _refuse_a_list_of_big_flares(file.path, file.coverage, files, store)
             claimed += file.coverage
-    days = [period for it in files if it.kind != COVERAGE.kind for period in it.coverage]
-    return claimed + _joined(days)
+    reports = [it for it in files if it.coverage and it.kind != COVERAGE.kind]
+    if days := _joined([day for it in reports for day in it.coverage]):
+        _refuse_a_list_of_big_flares(reports[0].path, days, files, store)
+    return claimed + days
 
 
 def note_uncovered(files: Sequence[Contents], store: ObservationStore) -> None:
@@ -49,9 +52,9 @@ def note_uncovered(files: Sequence[Contents], store: ObservationStore) -> None:
 
 
 def _refuse_a_list_of_big_flares(
-    claim: Contents, files: Sequence[Contents], store: ObservationStore
+    origin: Path, claim: list[Coverage], files: Sequence[Contents], store: ObservationStore
 ) -> None:
-    claimed = pd.DataFrame(claim.coverage)
+    claimed = pd.DataFrame(claim)
     held = store.read(FLARES, int(claimed["start"].min()), int(claimed["end"].max()))
     given = [it.rows for file in files for it in file.records if it.table is FLARES]
     flares = pd.concat([it[["peak", "flux"]] for it in (held, *given)]).drop_duplicates()
@@ -64,7 +67,7 @@ def _refuse_a_list_of_big_flares(
             and fluxes.min() >= _TOO_FAR_ABOVE * max(floor, _LOWEST_TRUSTED_FLOOR)
         ):
             raise DataError(
-                f"{claim.path}: it says that the flare list is complete down to "
+                f"{origin}: the flare list is said to be complete down to "
                 f"{FlareClass(floor)}, but the weakest of its {len(fluxes):,} flares is "
                 f"{FlareClass.of_flux(fluxes.min())}. Import the whole list, or raise min_flux."
             )

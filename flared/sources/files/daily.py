@@ -10,6 +10,8 @@ from flared.sources.files.columns import Columns
 from flared.sources.files.contents import Contents
 from flared.sources.files.noaa import region_numbers
 
+MAX_PERIODS = 10_000
+
 CHANCES = ("p_c", "p_m", "p_x")
 # The archive's name for each of the store's columns.
 REGION_COLUMNS = {
@@ -46,6 +48,8 @@ def read_swpc_forecasts(columns: Columns, contents: Contents) -> None:
 
 
 def read_coverage(columns: Columns, contents: Contents) -> None:
+    if len(columns.frame) > MAX_PERIODS:
+        raise ValueError(f"it is over the limit of {MAX_PERIODS:,} periods; join those that touch")
     start, end, floor = columns.times("start"), columns.times("end"), columns.numbers("min_flux")
     columns.check("start", start.isna(), "every period needs a start")
     columns.check("end", ~(start < end), "a period must end after it starts")

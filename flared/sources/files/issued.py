@@ -134,5 +134,7 @@ def _unguarded(columns: Columns, name: str) -> "pd.Series[str]":
     """Free text, exactly as it was before a file in CSV guarded it from spreadsheets."""
     if name not in columns:
         raise ValueError(f"there is no {name} column")
-    text = columns.frame[name].astype("str").fillna("")
-    return text.str.removeprefix("'") if columns.frame.index.name == "line" else text
+    guard = "'" if columns.frame.index.name == "line" else ""
+    codes, distinct = pd.factorize(columns.frame[name])
+    texts = np.array([*(str(it).removeprefix(guard) for it in distinct), ""], object)
+    return pd.Series(texts[codes], columns.frame.index, object)

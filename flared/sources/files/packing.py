@@ -14,7 +14,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from flared.domain.errors import DataError
-from flared.sources.files.contents import ForeignFileError
 
 MAX_BYTES = 2 * 10**9
 MAX_NESTING = 5
@@ -40,6 +39,11 @@ class Member:
 
     path: Path
     content: bytes
+
+    @property
+    def is_workbook(self) -> bool:
+        """The one kind of zip that is not unpacked."""
+        return self.content.startswith(_ZIP)
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -115,9 +119,11 @@ def _unpacked(
         # A compressed stream is checked only at its end.
         _whole(file, 0)
     elif head.startswith(_ZIP):
-        with zipfile.ZipFile(io.BytesIO(_whole(file, size))) as archive:
+        content = _whole(file, size)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if _WORKBOOK_PARTS.intersection(archive.namelist()):
-                raise ForeignFileError("it is a spreadsheet's workbook; save each sheet as CSV")
+                yield Member(path, content)
+                return
             for item in archive.infolist():
                 if not item.is_dir() and _is_visible(item.filename):
                     yield from inside(item.filename, archive.open(item), item.file_size)

@@ -32,7 +32,7 @@ def read_files(
     A file that cannot be read is a ``DataError``, or with ``skip_bad`` an entry with a refusal.
     A file of another kind altogether is such an entry too, unless it was named.
     """
-    named = list(paths)
+    named = dict.fromkeys(paths)
     files = [file for it in named for file in (files_in(it) if it.is_dir() else [it])]
     advance = progress("Reading", len(files))
     found = []
@@ -70,6 +70,8 @@ def read_member(member: Member, conventions: Conventions) -> Contents:
     """Raises ``ValueError`` or ``DataError``, neither of which names the file."""
     if member.content.startswith(PARQUET):
         return read_parquet(member, conventions)
+    if member.is_workbook:
+        raise ForeignFileError("it is a spreadsheet's workbook; save each sheet as CSV")
     start = "".join(text_of(member.content).read(1000).split())
     if start.startswith(_JSON_STARTS):
         return read_json(member, conventions)

@@ -13,7 +13,7 @@ from flared.sources.files.contents import Contents, ForeignFileError
 from flared.sources.files.conventions import Conventions
 from flared.sources.files.delimited import first_row_fault, possible_headers, read_cells, text_of
 from flared.sources.files.layouts import Layout, layout_of
-from flared.sources.files.packing import Member
+from flared.sources.files.packing import MAX_BYTES, Member
 
 PARQUET = b"PAR1"
 MAX_ROWS = 30_000_000
@@ -53,8 +53,13 @@ def read_parquet(member: Member, conventions: Conventions) -> Contents:
         headings = _at(schema.names, found[1])
         # Text stays in the file's dictionary: a long value in every row would fill the memory.
         file = pq.ParquetFile(pa.BufferReader(member.content), read_dictionary=schema.names)
-        if file.metadata.num_rows > MAX_ROWS:
-            raise ValueError(f"it is over the limit of {MAX_ROWS:,} rows; split it")
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if (
+            file.metadata.num_rows > MAX_ROWS
+            or sum(it.total_byte_size for it in groups) > MAX_BYTES
+        ):
+            limit = f"{MAX_ROWS:,} rows, or {MAX_BYTES // 10**9} GB unpacked"
+            raise ValueError(f"it is over the limit of {limit}; split it")
         table = file.read(sorted(set(headings.values())), use_pandas_metadata=False)
         frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
     except (OSError, pa.ArrowException) as error:

@@ -76,6 +76,17 @@ def test_a_list_of_big_flares_is_refused_with_a_coverage_for_small_ones(saved, i
     assert imported(saved(YEAR.replace("1e-6", "1e-5"))).coverage()["min_flux"].tolist() == [1e-5]
 
 
+def test_event_reports_cut_down_to_their_big_flares_prove_nothing(saved, imported, tmp_path):
+    event = "10  1153  1202  1210  G16  5  XRA  1-8A  M1.3  5.7E-01  3475"
+    for day in range(1, 9):
+        saved(f"# Edited Events for 2023 Oct {day}\n{event}\n", f"in/{day}.txt")
+    with pytest.raises(DataError, match="weakest of its 8 flares is M1"):
+        imported(tmp_path / "in")
+    saved(f"# Edited Events for 2023 Oct 9\n{event.replace('M1', 'C1')}\n", "in/9.txt")
+    [(start, end)] = imported(tmp_path / "in").coverage()[["start", "end"]].to_numpy()
+    assert end - start == 9 * DAY
+
+
 def test_coverage_is_not_stored_without_a_list_that_could_not_be_read(saved, imported, tmp_path):
     saved(YEAR, "in/flare_coverage.csv")
     saved(flares("C1").replace("peak", "when"), "in/flares.csv")
