@@ -78,7 +78,7 @@ def _flux(rows: pd.DataFrame) -> _Columns:
         "time": _timestamps(rows["time"]),
         "xrsa": rows["short"],
         "xrsb": rows["long"],
-        "satellite": rows["satellite"].astype("Int64").replace(0, pd.NA),
+        "satellite": rows["satellite"].astype("Int64").mask(rows["satellite"] == 0),
         "scale": "true",
     }
 

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from flared.domain.arrays import Ints
-from flared.domain.tai import tai_to_utc
 from flared.sources.files import dates, numerals
 from flared.sources.files.conventions import Conventions, DateOrder
 
@@ -53,7 +52,7 @@ class Columns:
         else:
             seconds = self._parsed_times(name)
             if (in_tai := self.matches(name, r"(?i).*TAI")).any():
-                seconds = seconds.mask(in_tai, tai_to_utc(seconds.fillna(0)))
+                seconds = dates.from_tai(seconds, in_tai)
         self.check(name, seconds < 0, "use times from 1970 on")
         return seconds
 

@@ -7,6 +7,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from flared.domain.tai import tai_to_utc
 from flared.sources.files.conventions import DateOrder
 
 EPOCH = pd.Timestamp(0, tz="UTC")
@@ -39,6 +40,10 @@ def parse_times(words: "pd.Series[str]", order: DateOrder) -> "pd.Series[pd.Time
     rewritten = days.astype("str") + " " + spelt["clock"].fillna("00:00")
     others = pd.to_datetime(rewritten, utc=True, errors="coerce", format="mixed")
     return times.fillna(others.dt.as_unit("s"))
+
+
+def from_tai(seconds: "pd.Series[float]", in_tai: "pd.Series[bool]") -> "pd.Series[float]":
+    return seconds.mask(in_tai, pd.Series(tai_to_utc(seconds.fillna(0)), seconds.index, float))
 
 
 def possible_orders(dates: Collection[str]) -> list[DateOrder]:

@@ -52,7 +52,7 @@ def first_row_fault(content: bytes, header: Header) -> str | None:
 def read_cells(content: bytes, header: Header, places: Mapping[str, int]) -> pd.DataFrame:
     """The text of some columns, indexed by line."""
     rows = _rows(content, header)
-    parts = [pd.DataFrame(columns=list(places), index=pd.Index([], "int64"), dtype="str")]
+    parts = [pd.DataFrame(columns=list(places), index=range(0), dtype="str")]
     while some := list(islice(rows, _ROWS_AT_ONCE)):
         lines, cells = zip(*some, strict=True)
         columns = list(zip(*cells, strict=False))

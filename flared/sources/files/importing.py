@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -76,7 +77,7 @@ def _stretches(table: Table, frames: list[pd.DataFrame]) -> Iterator[pd.DataFram
     """The rows of all files together, so that what two say of one record is settled just once."""
     # Reports of one flare differ in time, so flares are not cut apart.
     is_whole = table in (FLARES, FLARE_REGIONS)
-    places: dict[object, list[tuple[pd.DataFrame, object]]] = {}
+    places: dict[Any, list[tuple[pd.DataFrame, Any]]] = {}
     for frame in frames:
         stretch = frame["time"] * (not is_whole) // _STRETCH
         for number, rows in stretch.groupby(stretch).indices.items():

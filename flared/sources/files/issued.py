@@ -40,7 +40,7 @@ ALERT_SCHEMA = pa.schema(
 
 def forecast_table(issues: Iterable[tuple[Schedule, Forecasts]]) -> pa.Table:
     """The published rows, and those that had no answer, with all else that the store keeps."""
-    alike: dict[tuple[str, str, str, Targets], list[Forecasts]] = {}
+    alike: dict[tuple[Schedule, str, str, Targets], list[Forecasts]] = {}
     for schedule, it in issues:
         alike.setdefault((schedule, it.model, it.version, it.targets), []).append(it)
     tables = []
@@ -97,7 +97,7 @@ def issues_in(rows: pd.DataFrame) -> Iterator[tuple[int, Schedule, Forecasts]]:
         probability = np.full((len(first), *targets.shape), np.nan)
         probability[sample, flare_class, window.ravel()] = arrays["probability"][at]
         samples = {it: arrays[it][first] for it in (*SAMPLE_COLUMNS, "basis")}
-        drivers = [it.split("; ") if it else [] for it in arrays["drivers"][first]]
+        drivers: list[list[str]] = [it.split("; ") if it else [] for it in arrays["drivers"][first]]
         frame = pd.DataFrame({**samples, "drivers": drivers})
         yield int(issued_at), schedule, Forecasts(model, version, targets, frame, probability)
 

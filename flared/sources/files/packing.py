@@ -100,7 +100,7 @@ class _Metered(io.RawIOBase):
 
 
 def _unpacked(
-    path: Path, file: io.BufferedReader, size: int, allowance: _Allowance, depth: int
+    path: Path, file: "io.BufferedReader[Any]", size: int, allowance: _Allowance, depth: int
 ) -> Iterator[Member]:
     def inside(name: str, stream: Any, size: int = 0) -> Iterator[Member]:
         if depth >= MAX_NESTING:

@@ -7,11 +7,12 @@ import pandas as pd
 
 from flared.domain.sharp import CADENCE, KEYWORDS
 from flared.domain.tables import SHARP
-from flared.domain.tai import tai_to_utc, utc_to_tai
+from flared.domain.tai import utc_to_tai
 from flared.domain.times import DAY
 from flared.sources.files.columns import Columns
 from flared.sources.files.contents import Contents
 from flared.sources.files.conventions import Series, TimeScale
+from flared.sources.files.dates import from_tai
 from flared.sources.files.noaa import region_lists
 
 # As hmi.sharp_cea_720s[377][2011.02.15_00:00:00_TAI].
@@ -72,7 +73,7 @@ def _times(columns: Columns, contents: Contents) -> "pd.Series[float]":
     unmarked = times.notna() & ~columns.matches("T_REC", r"(?i).*TAI")
     scale = _time_scale(columns, times.where(unmarked)) if unmarked.any() else "tai"
     contents.taken["time scale"] = "TAI, converted to UTC" if scale == "tai" else "UTC"
-    return times.mask(unmarked, tai_to_utc(times.fillna(0))) if scale == "tai" else times
+    return from_tai(times, unmarked) if scale == "tai" else times
 
 
 def _time_scale(columns: Columns, readings: "pd.Series[float]") -> TimeScale:
