@@ -13,12 +13,13 @@ _NUMBER = _REAL | {TensorProto.INT32, TensorProto.INT64}
 _ANY = _NUMBER | {TensorProto.BOOL, TensorProto.UINT8}
 _OPERATORS = [
     (_ANY, "Cast Concat Expand Flatten Gather Identity Reshape Shape Slice Split Squeeze"),
-    (_ANY, "Transpose Unsqueeze"),
+    (_ANY, "ScatterND Transpose Unsqueeze"),
     (_NUMBER, "Abs Add Div Equal Greater Less Max Min Mul Neg Pow ReduceMax ReduceMin ReduceSum"),
-    (_NUMBER, "Sign Sub Tile TopK"),
+    (_NUMBER, "Range Sign Sub Tile TopK"),
     (_REAL, "AveragePool BatchNormalization Clip Conv Exp Gemm GlobalAveragePool GlobalMaxPool"),
     (_REAL, "LSTM Log MatMul MaxPool Pad RNN Reciprocal ReduceMean ReduceSumSquare Relu Resize"),
-    (_REAL, "Sigmoid Softmax Softplus Sqrt Sum Tanh"),
+    (_REAL, "Erf LayerNormalization Sigmoid Softmax Softplus Sqrt Sum Tanh"),
+    ({TensorProto.INT64}, "ConstantOfShape"),
     ({TensorProto.BOOL}, "And Not Or Where"),
 ]
 _TYPES = {name: types for types, names in _OPERATORS for name in names.split()}

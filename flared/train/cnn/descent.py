@@ -36,7 +36,12 @@ def descend(recipe: CnnRecipe, gallery: Gallery, studio: Studio, checkpoint: Pat
     task = f"Training {recipe.name}" + (f" from epoch {len(run.areas) + 1}" if run.areas else "")
     advance = studio.progress(task, schedule.epochs - len(run.areas))
     while len(run.areas) < min(schedule.epochs, run.best_epoch + schedule.patience):
-        _epoch(run, recipe, gallery.training)
+        try:
+            _epoch(run, recipe, gallery.training)
+        except torch.OutOfMemoryError as error:
+            raise ModelError(
+                "the GPU is out of memory; lower schedule.batch or input.size"
+            ) from error
         found = scores(network, gallery.validation.pictures, schedule.batch)
         run.end_epoch(float(roc_auc_score(gallery.validation.outcome, found)))
         run.save(checkpoint)
