@@ -26,7 +26,8 @@ Variations = Annotated[
 
 def parsed(assignments: list[str] | None, form: str = "{}") -> dict[str, Any]:
     """The values are YAML, once they are put in the ``form``."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     values = {}
     for assignment in assignments or []:

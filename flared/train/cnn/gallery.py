@@ -46,7 +46,7 @@ class Gallery:
     @classmethod
     def of(cls, recipe: CnnRecipe, studio: Studio) -> Self:
         split = [_near_the_meridian(it, recipe) for it in recipe.split.of(studio.images)]
-        _check_outcomes(recipe, *split[:2], Counter())
+        _check_outcomes(recipe, split[0], split[1], Counter())
         layers = Layers(recipe.input, studio)
         if recipe.input.level:
             layers.extrapolate(_near_the_meridian(studio.images, recipe), studio)

@@ -14,6 +14,8 @@ with research_extra("images"):
 
 # The paper's networks end in one output for "quiet" and one for "flaring".
 _OUTPUTS = 2
+# Of the networks that pool their last features to more than one pixel.
+_POOLED_SIDES = {"alexnet": 6, "vgg16": 7}
 
 
 class Network(nn.Module):
@@ -24,9 +26,8 @@ class Network(nn.Module):
         # Made for red, green and blue. The scale keeps the variance of its output.
         first.weight = nn.Parameter(first.weight.data[:, :channels] * (3 / channels) ** 0.5)
         first.in_channels = channels
-        for name, part in self.body.named_children():
-            if isinstance(part, nn.AdaptiveAvgPool2d) and part.output_size not in (1, (1, 1)):
-                self.body.add_module(name, _AveragingByProducts(part))
+        if side := _POOLED_SIDES.get(architecture):
+            self.body.avgpool = _AveragingByProducts(side)
 
     def forward(self, pictures: Tensor) -> Tensor:
         outputs = self.body(pictures)
@@ -36,9 +37,9 @@ class Network(nn.Module):
 class _AveragingByProducts(nn.Module):
     """Adaptive pooling, for which ONNX has no operator, as a matrix on each side."""
 
-    def __init__(self, pooling: nn.AdaptiveAvgPool2d) -> None:
+    def __init__(self, side: int) -> None:
         super().__init__()
-        self._side = int(np.max(pooling.output_size))
+        self._side = side
 
     def forward(self, features: Tensor) -> Tensor:
         length, side = features.shape[-1], self._side

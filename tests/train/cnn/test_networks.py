@@ -41,10 +41,10 @@ def test_each_architecture_exports_to_operators_that_cuda_has(architecture, cont
     assert str(ROOT).encode() not in graph
 
 
-@pytest.mark.parametrize("side", [1, 7, 15])
-def test_pooling_by_products_is_torchvisions_pooling(side):
+@pytest.mark.parametrize(("name", "side"), [("alexnet", 1), ("alexnet", 15), ("vgg16", 16)])
+def test_pooling_by_products_is_torchvisions_pooling(name, side):
     with torch.device("meta"):
-        ours, theirs = Network("alexnet", 1).body.avgpool, models.alexnet().avgpool
+        ours, theirs = Network(name, 1).body.avgpool, models.get_model(name).avgpool
     features = torch.randn(2, 4, side, side, generator=torch.Generator().manual_seed(0))
 
     np.testing.assert_allclose(ours(features), theirs(features), atol=1e-6)
