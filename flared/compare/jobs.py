@@ -14,6 +14,7 @@ from flared.config.settings import Settings
 from flared.domain.arrays import Floats, Mask
 from flared.domain.errors import DataError
 from flared.plugin.steps import Sampled
+from flared.represent.chunks import without_gaps
 from flared.train.fitting import Features, Fitting
 from flared.train.recipe import ClassifierRecipe
 
@@ -78,9 +79,10 @@ def fit_and_test(settings: Settings, batch: Batch, prepared: Prepared) -> Answer
             with attempt(answers.failures, *alike):
                 sampled = prepared.sampled[next(iter(alike))]
                 table = features.table(sampled, training.flaring.astype(float))
+                made_up = len(table[0]) - int(without_gaps(features.of(sampled.rows)).sum())
                 for key in alike:
                     with attempt(answers.failures, key):
-                        fitted[key] = Fitted(fittings[key], *table)
+                        fitted[key] = Fitted(fittings[key], *table, made_up)
         _test(fitted, features, test, answers)
     return answers
 

@@ -9,11 +9,16 @@ from flared.verify.scores import Resampling, all_scores, roc_curve
 
 
 class Fitted:
-    """An estimator with its threshold, and how many of each kind it was fitted on."""
+    """An estimator with its threshold, and how many of each kind it was fitted on.
 
-    def __init__(self, fitting: Fitting, features: Floats, flaring: Mask) -> None:
+    The last ``made_up`` samples have no say in the threshold. An estimator that can tell them from
+    the real ones would otherwise say yes to nothing else.
+    """
+
+    def __init__(self, fitting: Fitting, features: Floats, flaring: Mask, made_up: int = 0) -> None:
         self._score = fitting.scorer(fitting.estimate(features, flaring))
-        self._threshold = decision_threshold(self._score(features), flaring)
+        real = slice(len(features) - made_up)
+        self._threshold = decision_threshold(self._score(features[real]), flaring[real])
         self.flaring, self.quiet = int(flaring.sum()), int((~flaring).sum())
 
     def margins(self, features: Floats) -> Floats:

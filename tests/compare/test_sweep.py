@@ -12,15 +12,16 @@ from flared.compare.comparison import compare, regime_entries
 from flared.compare.partitions import Pair, Request, paired
 from flared.compare.report import write_report
 from flared.compare.results import Results
-from flared.compare.scoring import decision_threshold, skill
+from flared.compare.scoring import Fitted, decision_threshold, skill
 from flared.compare.sweep import Sweep
-from flared.compare.workers import Workers, open_workers
+from flared.compare.workers import Workers, open_context, open_workers
 from flared.config.settings import Settings
 from flared.domain.errors import ConfigError, DataError, ModelError
 from flared.domain.targets import FlareClass
 from flared.domain.times import DAY, parse_time
 from flared.represent.vectors import LastValues
 from flared.train.estimators.linear import Logistic
+from flared.train.fitting import Fitting
 from flared.train.training import GAP
 from flared.train.workshop import Workshop
 from tests.support.sweeping import KEYWORDS, STEPS, recipe
@@ -202,3 +203,16 @@ def test_the_archive_is_cut_at_swansfs_dates_and_sampled_by_the_seed(storm, cont
     np.testing.assert_array_equal(some[3].windows, whole[3].windows[drawn])
     assert 0.2 < drawn.mean() < 0.4
     assert set(others[3].issued_at) != set(some[3].issued_at)
+
+
+def test_made_up_samples_have_no_say_in_the_threshold(settings):
+    quiet, real, made_up = (
+        np.linspace(0, 2, 40),
+        np.array([0.1, 0.2, 1.8, 1.9, 1.95]),
+        np.full(35, 50.0),
+    )
+    features, flaring = np.concatenate([quiet, real, made_up])[:, None], np.arange(80) >= 40
+    with open_context(settings) as context:
+        fitted = Fitted(Fitting(recipe("lr"), context), features, flaring, made_up=35)
+    assert (fitted.margins(real[:, None]) > 0).tolist() == [False, False, True, True, True]
+    assert (fitted.flaring, fitted.quiet) == (40, 40)

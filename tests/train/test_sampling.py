@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from flared.domain.errors import ModelError
 from flared.plugin.steps import Sampled
@@ -79,6 +80,15 @@ def test_timegan_learns_the_level_spread_and_trend_of_flaring_windows(ramps):
     np.testing.assert_allclose(made.mean(axis=0), ramps[0][:50].mean(axis=0), atol=0.6)
     assert 0.5 < made[:, 1].mean(axis=1).std() < 1.5
     assert made[:, 1].std(axis=1).mean() < 0.4
+
+
+@pytest.mark.slow
+def test_timegans_windows_differ_from_each_other_and_start_without_a_spike():
+    random = np.random.default_rng(0)
+    windows = random.normal(size=(300, 8, 1)) + random.normal(0, 0.03, (300, 8, 40)).cumsum(axis=2)
+    made = run([TimeGan(iterations=100)], windows, np.arange(300) < 100).synthetic
+    assert made.mean(axis=2).std(axis=0).mean() > 0.6
+    assert stats.kurtosis(made, axis=2).mean() < 2
 
 
 def test_timegan_is_seeded_and_stays_within_its_limits(ramps):

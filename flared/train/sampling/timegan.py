@@ -40,16 +40,24 @@ class TimeGan(Options):
         goal = min(int(self.growth * labels.sum()), self.limit, int((~labels).sum()))
         if len(real) < 2 or (count := goal - int(labels.sum())) <= 0:
             return Sampled(rows)
-        low = real.min(axis=(0, 2), keepdims=True)
-        span = real.max(axis=(0, 2), keepdims=True) - low
-        series = torch.tensor((real - low) / np.where(span > 0, span, 1), dtype=torch.float32)
+        low, high, mean, deviation = (
+            it(real.astype(np.float64), axis=(0, 2), keepdims=True)
+            for it in (np.min, np.max, np.mean, np.std)
+        )
+        # On the paper's scale of 0 to 1, windows differ so little that a short training can learn
+        # nothing but their mean, and then makes every window the same.
+        scores = (real - mean) / np.where(deviation > 0, deviation, 1)
+        # The networks take some steps to settle, which would put a spike at each window's start.
+        run_up = real.shape[2] // 4
+        padded = np.pad(scores, [(0, 0), (0, 0), (run_up, 0)], "reflect")
+        series = torch.tensor(padded, dtype=torch.float32)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            networks = _Networks(real.shape[1], real.shape[2], self.hidden)
+            networks = _Networks(padded.shape[1], padded.shape[2], self.hidden)
             networks.learn(series.mT.contiguous(), self)
             with torch.no_grad():
-                made = networks.recovery(networks.supervisor(networks.imagine(count)))
-        return Sampled(rows, made.mT.numpy() * span + low)
+                made = networks.recovery(networks.supervisor(networks.imagine(count)))[:, run_up:]
+        return Sampled(rows, np.clip(made.mT.numpy() * deviation + mean, low, high))
 
 
 class _Stage(nn.Module):
@@ -65,12 +73,12 @@ class _Stage(nn.Module):
 
 
 class _Networks:
-    """Series are shaped (samples, time, channels), between 0 and 1."""
+    """Series are shaped (samples, time, channels), and standardised."""
 
     def __init__(self, channels: int, steps: int, hidden: int) -> None:
         self._shape = steps, channels
         self.embedder = _Stage(channels, hidden, hidden)
-        self.recovery = _Stage(hidden, hidden, channels)
+        self.recovery = _Stage(hidden, hidden, channels, bounded=False)
         self.generator = _Stage(2 * channels, hidden, hidden)
         self.supervisor = _Stage(hidden, hidden, hidden)
         self.discriminator = _Stage(hidden, hidden, 1, bounded=False)
