@@ -17,12 +17,14 @@ from flared.service.schedule import Schedule
 from flared.service.signals import listen_for_reload, listen_for_stop
 from flared.service.station import Station
 from flared.store.folder import daemon_lock
-from flared.store.integrity import BRIEF_SECONDS, refuse_damage
+from flared.store.integrity import refuse_damage
 from flared.store.state import State
 
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1.0
+# Enough for a small store. A job reads the whole of a large one, which must start no later.
+_DAMAGE_SECONDS = 0.3
 
 
 def serve(
@@ -43,7 +45,7 @@ def serve(
     configure_logging(simulated=simulated)
     with ExitStack() as running:
         running.enter_context(daemon_lock(state.folder))
-        refuse_damage(state.database, BRIEF_SECONDS)
+        refuse_damage(state.database, _DAMAGE_SECONDS)
         if registry.drop_ins:
             registry.drop_ins.watch()
         station = Station(settings, registry, state, simulated=simulated)

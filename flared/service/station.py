@@ -9,7 +9,7 @@ from flared.config.settings import RetentionSettings, Settings
 from flared.domain.errors import ConfigError
 from flared.domain.forecasts import Forecasts
 from flared.domain.tables import FLUX, SHARP
-from flared.domain.times import HOUR
+from flared.domain.times import DAY, HOUR
 from flared.forecast.cycle import Cycle, Forecaster
 from flared.plugin.registry import Registry
 from flared.service.arrivals import Arrivals, Inputs
@@ -21,6 +21,7 @@ from flared.service.schedule import Job
 from flared.service.verifier import Verifier
 from flared.service.wording import NO_FEED_ADVICE, headline
 from flared.sources.polling import Poller, pollers
+from flared.store.integrity import refuse_damage
 from flared.store.retention import prune
 from flared.store.state import State
 
@@ -91,6 +92,7 @@ class Station:
         every = self.settings.sources.jsoc.poll
         jobs.append(Job("images", every, self.fetch_images, self._wants_images))
         jobs.append(Job("verify", HOUR, self.verifier.run, self.verifier.is_behind))
+        jobs.append(Job("integrity", DAY, partial(refuse_damage, self.state.database)))
         if self.settings.sources.archives.catch_up:
             jobs.append(Job("backfill", HOUR, self.catch_up, self._wants_to_catch_up))
         if self.settings.retention != RetentionSettings():

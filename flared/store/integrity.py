@@ -6,7 +6,7 @@ import threading
 from flared.domain.errors import StoreError
 from flared.store.database import Database
 
-# So that a store of any size opens in time for the next poll.
+# What a command that writes spends on looking first.
 BRIEF_SECONDS = 5
 
 

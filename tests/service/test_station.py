@@ -167,9 +167,24 @@ def test_the_cycle_fails_on_a_full_disk_and_works_once_there_is_room(
     assert "consensus" in [it.model for it in state.forecasts.latest(clock.now, clock.now)]
 
 
+def test_a_job_finds_damage_that_no_cycle_reads(make_station, registry, state):
+    rows = pd.DataFrame({"time": range(0, 10**6, 60), "satellite": 0})
+    state.observations.load(Records(FLUX, rows))
+    check = next(it for it in make_station(registry).jobs() if it.name == "integrity").work
+    check()
+    with state.database.reading() as connection:
+        [[pages]] = connection.execute("PRAGMA page_count")
+    state.database.close()
+    with state.database.path.open("r+b") as file:
+        file.seek((pages - 20) * 4096)
+        file.write(b"\xff" * 4096)
+    with pytest.raises(StoreError, match="is damaged"):
+        check()
+
+
 def test_retention_is_a_job_only_when_it_is_set(make_station, registry):
     def names(**settings):
         return [it.name for it in make_station(registry, **settings).jobs()]
 
-    assert names() == ["feed", "forecast", "images", "verify", "backfill"]
+    assert names() == ["feed", "forecast", "images", "verify", "integrity", "backfill"]
     assert names(retention={"alerts": "90d"}) == [*names(), "retention"]
