@@ -4,9 +4,9 @@ Any step on a data frame costs a good part of a millisecond, however few its row
 takes hundreds of steps on a few dozen rows. So frames are kept for what plugins see.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,11 @@ class Columns(dict[str, np.ndarray]):
 
     def assign(self, **columns: np.ndarray) -> "Columns":
         return Columns(self, **columns)
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Each row, in Python's own types."""
+        for row in zip(*(it.tolist() for it in self.values()), strict=True):
+            yield dict(zip(self, row, strict=True))
 
     def frame(self) -> pd.DataFrame:
         # The usual constructor takes ten times as long, and searches objects for text to convert.

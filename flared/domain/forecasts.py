@@ -1,13 +1,14 @@
 """What models answer, and what flared issues."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Floats
+from flared.domain.columns import Columns
 from flared.domain.magnetograms import ImageNeed
 from flared.domain.targets import FlareClass, Targets, Window
 
@@ -148,8 +149,8 @@ class Forecasts:
 
     def outlooks(self) -> Iterator[Outlook]:
         cells = [(it, window) for it in self.targets.classes for window in self.targets.windows]
-        samples: list[dict[Any, Any]] = self.samples.to_dict("records")
-        for sample, answers in zip(samples, self.probability, strict=True):
+        rows = self.probability.reshape(-1, len(cells)).tolist()
+        for sample, answers in zip(Columns.of(self.samples).records(), rows, strict=True):
             yield Outlook(
                 issued_at=sample["issued_at"],
                 scope=sample["scope"],
@@ -161,9 +162,7 @@ class Forecasts:
                 basis=sample["basis"],
                 drivers=tuple(sample["drivers"]),
                 probabilities={
-                    cell: float(answer)
-                    for cell, answer in zip(cells, answers.flat, strict=True)
-                    if not np.isnan(answer)
+                    cell: it for cell, it in zip(cells, answers, strict=True) if not math.isnan(it)
                 },
             )
 

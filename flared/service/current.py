@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from flared.config.settings import BUILT_IN_OFFICIAL, ForecastSettings
+from flared.domain.columns import Columns
 from flared.domain.forecasts import Forecasts, ModelCard, Outlook
 from flared.domain.tables import FLUX, SWPC_FORECASTS
 from flared.domain.times import DAY, MINUTE
 from flared.forecast.stand_in import completed
 from flared.snapshot.flux import first_satellite
+from flared.snapshot.indexes import last_of_each
 from flared.store.state import State
 
 # SWPC's newest sample is three to five minutes old when it is published.
@@ -62,13 +65,15 @@ def current_flux(state: State) -> dict[str, float]:
     """The newest measured flux in W/m², for each band that has one."""
     now = int(state.clock())
     minutes = first_satellite(state.observations.read(FLUX, now - _MAX_FLUX_AGE, now))
-    measured = {band: minutes[band].dropna() for band in ("long", "short")}
-    return {band: float(flux.iloc[-1]) for band, flux in measured.items() if len(flux)}
+    bands = Columns.of(minutes, "long", "short")
+    measured = {band: flux[~np.isnan(flux)] for band, flux in bands.items()}
+    return {band: float(flux[-1]) for band, flux in measured.items() if len(flux)}
 
 
 def current_swpc_forecasts(state: State) -> pd.DataFrame:
     """SWPC's newest probabilities for today and each later UT day, by ``days_ahead``."""
     now = int(state.clock())
-    issued = state.observations.current(SWPC_FORECASTS, now - 4 * DAY)
-    days = issued.assign(days_ahead=issued["time"] // DAY + issued["lead_day"] - now // DAY)
-    return days[days["days_ahead"] >= 0].drop_duplicates("days_ahead", keep="last")
+    issued = Columns.of(state.observations.current(SWPC_FORECASTS, now - 4 * DAY))
+    ahead = issued["time"] // DAY + issued["lead_day"] - now // DAY
+    newest = last_of_each(ahead, issued["time"])
+    return issued.assign(days_ahead=ahead).rows(newest[ahead[newest] >= 0]).frame()

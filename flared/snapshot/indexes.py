@@ -26,10 +26,15 @@ def run_starts(keys: Ints) -> Mask:
     return np.diff(keys, prepend=keys[:1] - 1) != 0
 
 
+def run_ends(keys: Ints) -> Mask:
+    """Which keys differ from the next."""
+    return run_starts(keys[::-1])[::-1]
+
+
 def last_of_each(groups: Ints, *ranks: np.ndarray) -> Ints:
     """For each group in ascending order, the row that sorts last by the ranks in turn."""
     order = np.lexsort((*reversed(ranks), groups))
-    return order[run_starts(groups[order][::-1])[::-1]]
+    return order[run_ends(groups[order])]
 
 
 def expand(first: Ints, stop: Ints) -> tuple[Ints, Ints]:

@@ -14,6 +14,7 @@ from flared.snapshot.indexes import (
     Newest,
     Revisions,
     compound,
+    run_ends,
     run_starts,
     split,
     take,
@@ -60,7 +61,7 @@ class SharpIndex:
         self._newest_usable = Newest(patch[usable], time[usable], received_at[usable])
         self._newest_of_series = Newest(nrt[good], time[good], received_at[good])
         owners, dates = split(np.sort(compound(patch, time)))
-        first, last = run_starts(owners), run_starts(owners[::-1])[::-1]
+        first, last = run_starts(owners), run_ends(owners)
         self._lives = Columns(patch=owners[first], first=dates[first], last=dates[last])
         self._keywords: dict[str, Floats] = {}
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from flared.domain.columns import Columns
 from flared.domain.forecasts import Forecasts
@@ -86,4 +85,10 @@ def _unpack(model: str, version: str, packed: bytes) -> Forecasts:
     document = json.loads(zlib.decompress(packed))
     targets = Targets.of(document["classes"], document["windows"])
     probability = np.array(document["probability"], np.float64).reshape(-1, *targets.shape)
-    return Forecasts(model, version, targets, pd.DataFrame(document["samples"]), probability)
+    samples = Columns({name: _column(it) for name, it in document["samples"].items()})
+    return Forecasts(model, version, targets, samples.frame(), probability)
+
+
+def _column(values: list[object]) -> np.ndarray:
+    is_numeric = values and isinstance(values[0], int | float)
+    return np.array(values) if is_numeric else np.fromiter(values, object)

@@ -1,7 +1,7 @@
 """What was observed, and when flared learnt of it."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrivals import assumed_arrival
+from flared.domain.columns import Columns
 from flared.domain.flare_identity import identify
 from flared.domain.history import History
 from flared.domain.sharp import LORENTZ_KEYWORDS
@@ -25,6 +26,7 @@ from flared.domain.tables import (
     Table,
 )
 from flared.domain.times import DAY, Clock
+from flared.snapshot.indexes import run_ends
 from flared.snapshot.lookback import LOOKBACK
 from flared.store import revisions
 from flared.store.database import Database
@@ -80,18 +82,15 @@ class ObservationStore:
             timely = _distinct(connection, table, timely, [*table.key, "received_at"])
         future = int((rows["time"] > self._clock() + table.lead).sum())
         advance(len(rows) - len(timely))
+        undated = timely["received_at"].isna()
+        received, assumed = timely[~undated].astype({"received_at": "int64"}), timely[undated]
         stored = 0
-        for first in range(0, len(timely), _IMPORT_ROWS_PER_WRITE):
-            part = timely.iloc[first : first + _IMPORT_ROWS_PER_WRITE]
-            received = part.dropna(subset="received_at").astype({"received_at": "int64"})
-            assumed = part[part["received_at"].isna()]
-            assumed = assumed.assign(received_at=assumed_arrival(table, assumed))
+        for part in _parts(received, advance):
             with self._database.writing(bulk=True) as connection:
-                stored += revisions.add_received(connection, table, received, replace=False)
-                stored += revisions.add_assumed(
-                    connection, table, assumed, self._arrival(connection)
-                )
-            advance(len(part))
+                stored += revisions.add_received(connection, table, part, replace=False)
+        for part in _parts(assumed.assign(received_at=assumed_arrival(table, assumed)), advance):
+            with self._database.writing(bulk=True) as connection:
+                stored += revisions.add_assumed(connection, table, part, self._arrival(connection))
         return Receipt(stored, len(rows) - future - stored, future)
 
     def receive_coverage(self, coverage: Coverage) -> None:
@@ -160,7 +159,8 @@ class ObservationStore:
         """The latest revision of each record from ``since`` to ``until``."""
         # The extra second takes in what arrived just after a seal.
         rows = self.read(table, since, until, int(self._clock()) + 1)
-        return rows.drop_duplicates(list(table.key), keep="last", ignore_index=True)
+        columns = Columns.of(rows)
+        return columns.rows(np.any([run_ends(columns[it]) for it in table.key], axis=0)).frame()
 
     def coverage(self, since: int = 0) -> pd.DataFrame:
         """The periods with a complete flare list that reach ``since``."""
@@ -219,6 +219,12 @@ class ObservationStore:
     def _arrival(self, connection: sqlite3.Connection) -> int:
         now = int(self._clock())
         return now + 1 if now == _sealed(connection) else now
+
+
+def _parts(rows: pd.DataFrame, advance: Callable[[int], None]) -> Iterator[pd.DataFrame]:
+    for first in range(0, len(rows), _IMPORT_ROWS_PER_WRITE):
+        yield (part := rows.iloc[first : first + _IMPORT_ROWS_PER_WRITE])
+        advance(len(part))
 
 
 def _sealed(connection: sqlite3.Connection) -> int:

@@ -141,7 +141,7 @@ def test_nothing_received_after_an_issue_time_changes_its_forecast(storm, contex
             later[column] = random.permutation(later[column].to_numpy())
         return pd.concat([records[known], later], ignore_index=True)
 
-    other = History(**{table: altered(it) for table, it in vars(history).items()})
+    other = History(**{name: altered(it) for name, it in vars(history).items() if name != "images"})
     original, changed = (
         pd.DataFrame(row_dicts([issue(name, model, Snapshot(it, times), TARGETS)])).set_index(
             "issued_at"

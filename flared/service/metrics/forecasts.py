@@ -7,6 +7,7 @@ import pandas as pd
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.core import Metric
 
+from flared.domain.columns import Columns
 from flared.domain.forecasts import Forecasts
 from flared.service.current import ranked_outlooks
 
@@ -61,7 +62,7 @@ def swpc_metrics(days: pd.DataFrame) -> Iterator[Metric]:
         "SWPC's own probability for the disk, on the UT day that is days_ahead after today.",
         labels=["class", "days_ahead"],
     )
-    for day in days.to_dict("records"):
+    for day in Columns.of(days).records():
         for column, flare_class in SWPC_CLASSES.items():
             if not math.isnan(day[column]):
                 probability.add_metric([flare_class, str(day["days_ahead"])], day[column])

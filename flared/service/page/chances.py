@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from flared.domain.columns import Columns
 from flared.domain.forecasts import Outlook
 from flared.domain.targets import FlareClass, Targets, Window
 from flared.domain.times import DAY
@@ -30,7 +31,7 @@ def disk_chances(
 ) -> dict[FlareClass, list[Chance]]:
     theirs = {
         (FlareClass.parse(name), (day["time"] // DAY + day["lead_day"]) * DAY): day[column]
-        for day in swpc.to_dict("records")
+        for day in Columns.of(swpc).records()
         for column, name in SWPC_CLASSES.items()
         if not math.isnan(day[column])
     }

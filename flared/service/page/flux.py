@@ -72,11 +72,12 @@ def plot_flux(minutes: pd.DataFrame, flares: pd.DataFrame, now: int) -> FluxPlot
 
 
 def _broken_line(x: Ints, y: Ints) -> str:
-    steps = np.diff([x, y], prepend=-MINUTES).T.tolist()
+    steps = np.diff([x, y], prepend=-MINUTES).T
+    starts = np.flatnonzero(steps[:, 0] > _MAX_STEP_MINUTES)
     # A line of no length lets a lone minute show as a dot.
     return "".join(
-        f"M{x[index]},{y[index]}l0,0" if across > _MAX_STEP_MINUTES else f" {across},{down}"
-        for index, (across, down) in enumerate(steps)
+        f"M{x[first]},{y[first]}l0,0" + " %d,%d" * (len(run) - 1) % tuple(run[1:].ravel().tolist())
+        for first, run in zip(starts, np.split(steps, starts)[1:], strict=True)
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from flared.domain.columns import Columns
 from flared.domain.forecasts import Outlook
 from flared.domain.targets import FlareClass, Targets
 from flared.service.current import is_notable
@@ -43,7 +44,8 @@ def notable_regions(
     outlooks: list[Outlook], targets: Targets, summaries: pd.DataFrame
 ) -> list[Region]:
     """The likeliest first. ``summaries`` are SWPC's, in order of time."""
-    latest = {it["noaa"]: _spot_classes(it) for it in summaries.to_dict("records")}
+    entries = Columns.of(summaries, "noaa", "mcintosh", "hale").records()
+    latest = {it["noaa"]: _spot_classes(it) for it in entries}
     leading, window, regions = leading_class(targets), targets.windows[0], []
     for outlook in filter(is_notable, outlooks):
         chances = {it: outlook.probabilities.get((it, window)) for it in targets.classes}

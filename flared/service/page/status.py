@@ -68,12 +68,14 @@ def _forecast(state: State, official: Forecasts, now: int) -> dict[str, Any]:
 
 
 def _explanations(forecasts: Forecasts) -> list[tuple[str, Outlook, str]]:
-    return [
-        (forecasts.model, outlook, it)
-        for outlook in forecasts.outlooks()
-        for it in outlook.drivers
+    written = [
+        (place, it)
+        for place, drivers in enumerate(forecasts.samples["drivers"].tolist())
+        for it in drivers
         if it.startswith(MODEL_WRITTEN)
     ]
+    outlooks = list(forecasts.outlooks()) if written else []
+    return [(forecasts.model, outlooks[place], it) for place, it in written]
 
 
 def _flux(state: State, now: int) -> dict[str, Any]:
