@@ -16,14 +16,18 @@ class Interpolate(Step):
 
 def interpolate(batch: Floats) -> Floats:
     steps = batch.shape[-1]
-    series = batch.reshape(-1, steps).copy()
-    holed = np.flatnonzero(np.isnan(series).any(axis=1))
-    gaps, step = np.isnan(series[holed]), np.arange(steps, dtype=np.int16)
-    row, at = np.nonzero(gaps)
-    before = np.maximum.accumulate(np.where(gaps, -1, step), axis=1)[row, at]
-    after = np.minimum.accumulate(np.where(gaps, steps, step)[:, ::-1], axis=1)[:, ::-1][row, at]
-    before = np.where(before < 0, np.minimum(after, steps - 1), before)
-    after = np.where(after == steps, before, after)
-    left, right = series[holed[row], before], series[holed[row], after]
-    series[holed[row], at] = left + (right - left) * ((at - before) / np.maximum(after - before, 1))
-    return series.reshape(batch.shape)
+    values = batch.flatten()
+    gaps = np.flatnonzero(np.isnan(values))
+    step = gaps % steps
+    opens = (np.diff(gaps, prepend=-1) > 1) | (step == 0)
+    opens[:1] = True
+    run = np.cumsum(opens) - 1
+    first, last = np.flatnonzero(opens), np.flatnonzero(np.roll(opens, -1))
+    before, after = gaps[first] - 1, gaps[last] + 1
+    at_start, at_end = step[first] == 0, step[last] == steps - 1
+    after = np.where(at_end, before + at_start, after)
+    before = np.where(at_start, after, before)
+    before, after = before[run], after[run]
+    left, right = values[before], values[after]
+    values[gaps] = left + (right - left) * ((gaps - before) / np.maximum(after - before, 1))
+    return values.reshape(batch.shape)

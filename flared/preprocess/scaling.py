@@ -57,7 +57,6 @@ class ZScore(Options, Step):
 
 def _moments(batch: Floats, axes: tuple[int, ...]) -> Arrays:
     values = batch.astype(np.float64)
-    return {
-        "mean": np.nanmean(values, axis=axes, keepdims=True),
-        "deviation": _nonzero(np.nanstd(values, axis=axes, keepdims=True)),
-    }
+    mean = np.nanmean(values, axis=axes, keepdims=True)
+    deviation = np.nanstd(values, axis=axes, keepdims=True, mean=mean)
+    return {"mean": mean, "deviation": _nonzero(deviation)}
