@@ -43,3 +43,5 @@ ROWS = [
     "sweep",
     "daemon",
 ]
+# These take minutes, and run only when they are named.
+LONG_ROWS = ["rebuild"]
