@@ -14,10 +14,10 @@ from flared.domain.scale import (
 from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX
 from flared.domain.targets import FlareClass
 from flared.domain.times import DAY, MINUTE
-from flared.sources.files.columns import Columns
 from flared.sources.files.contents import Contents
 from flared.sources.files.conventions import Scale
 from flared.sources.files.noaa import region_numbers
+from flared.sources.files.sheet import Sheet
 from flared.sources.swpc.parsers import BANDS
 
 # An X1000.
@@ -33,86 +33,86 @@ _BAD_FLAGS, _OLD_BAD_FLAGS = 0b11, 0b111
 _FACTORS = {"short": SWPC_SHORT_FACTOR, "long": SWPC_LONG_FACTOR}
 
 
-def read_flux(columns: Columns, contents: Contents) -> None:
+def read_flux(sheet: Sheet, contents: Contents) -> None:
     """A row a time, or as in SWPC's feed a row for each time and band."""
-    times, satellite = columns.times("time"), _satellite(columns)
-    bands = {"short": _flux(columns, "xrsa"), "long": _flux(columns, "xrsb")}
-    if "energy" in columns:
-        is_long = columns.choice("energy", {name: it == "long" for name, it in BANDS.items()})
+    times, satellite = sheet.times("time"), _satellite(sheet)
+    bands = {"short": _flux(sheet, "xrsa"), "long": _flux(sheet, "xrsb")}
+    if "energy" in sheet:
+        is_long = sheet.choice("energy", {name: it == "long" for name, it in BANDS.items()})
         bands = {
             "short": bands["long"].where(is_long == 0),
             "long": bands["long"].where(is_long == 1),
         }
-    scaled = _is_scaled(columns, contents, "xrsb", times)
+    scaled = _is_scaled(sheet, contents, "xrsb", times)
     bad_flags = np.where(_is_old(times, satellite), _OLD_BAD_FLAGS, _BAD_FLAGS)
     rows = pd.DataFrame({"time": times, "satellite": satellite.fillna(0)})
     for band, name in (("short", "xrsa"), ("long", "xrsb")):
-        flags = columns.whole_numbers(f"{name}_flag").fillna(0).astype("int64") & bad_flags
-        is_bad = (flags > 0) | (columns.whole_numbers(f"{name}_fault") > 0)
+        flags = sheet.whole_numbers(f"{name}_flag").fillna(0).astype("int64") & bad_flags
+        is_bad = (flags > 0) | (sheet.whole_numbers(f"{name}_fault") > 0)
         rows[band] = true_flux(bands[band].mask(is_bad), np.where(scaled, _FACTORS[band], 1))
-    rows["received_at"] = columns.times("received_at")
+    rows["received_at"] = sheet.times("received_at")
     measured = rows.dropna(subset=list(bands), how="all")
     contents.note(len(rows) - len(measured), "skipped as dropouts or flagged")
     finer = (measured["time"] % MINUTE > 0).any()
     contents.note(len(measured) if finer else 0, "averaged over their minutes")
-    contents.add(FLUX, _by_minute(measured) if finer or "energy" in columns else measured)
+    contents.add(FLUX, _by_minute(measured) if finer or "energy" in sheet else measured)
 
 
-def read_flares(columns: Columns, contents: Contents) -> None:
-    start = columns.times("start")
-    given_peak, end = (_following(columns, it, start) for it in ("peak", "end"))
+def read_flares(sheet: Sheet, contents: Contents) -> None:
+    start = sheet.times("start")
+    given_peak, end = (_following(sheet, it, start) for it in ("peak", "end"))
     # An export says which flare each row is, and holds what the store held.
-    exported = "first_peak" in columns
+    exported = "first_peak" in sheet
     peak = given_peak if exported else plausible_peaks(start, given_peak, end)
-    listed = _flux(columns, "peak_flux")
-    listed = listed.where(listed > 0).fillna(columns.each("goes_class", _class_flux, np.nan))
-    by_others = (columns.text("frm_name").str.upper() != "SWPC") & ("frm_name" in columns)
+    listed = _flux(sheet, "peak_flux")
+    listed = listed.where(listed > 0).fillna(sheet.each("goes_class", _class_flux, np.nan))
+    by_others = (sheet.text("frm_name").str.upper() != "SWPC") & ("frm_name" in sheet)
     contents.note(by_others.sum(), "skipped as reported by others than SWPC")
     contents.note((listed.isna() & ~by_others).sum(), "skipped without a class")
     kept = listed.notna() & ~by_others
     mended = kept & peak.notna() & (peak != given_peak)
     contents.note(mended.sum(), "given a peak midway, for a missing or impossible one")
 
-    strength = "goes_class" if "goes_class" in columns else "peak_flux"
-    scaled = _is_scaled(columns, contents, strength, peak.where(kept))
+    strength = "goes_class" if "goes_class" in sheet else "peak_flux"
+    scaled = _is_scaled(sheet, contents, strength, peak.where(kept))
     rows = pd.DataFrame(
         {
-            "time": columns.times("first_peak").fillna(peak),
+            "time": sheet.times("first_peak").fillna(peak),
             "start": start,
             "peak": peak,
             "end": end,
             "flux": true_flux(listed, np.where(scaled, SWPC_LONG_FACTOR, 1)),
-            "received_at": columns.times("received_at"),
+            "received_at": sheet.times("received_at"),
         }
     )
     contents.add(FLARES, rows[kept])
-    if "noaa_received_at" in columns:
-        rows["received_at"] = columns.times("noaa_received_at")
-    rows["noaa"] = region_numbers(columns, "noaa_ar", peak)
+    if "noaa_received_at" in sheet:
+        rows["received_at"] = sheet.times("noaa_received_at")
+    rows["noaa"] = region_numbers(sheet, "noaa_ar", peak)
     contents.add(FLARE_REGIONS, rows[kept].dropna(subset=["time", "noaa"]))
 
 
-def read_flare_regions(columns: Columns, contents: Contents) -> None:
-    times = columns.times("first_peak")
-    rows = {"time": times, "noaa": region_numbers(columns, "noaa_ar", times)}
-    contents.add(FLARE_REGIONS, pd.DataFrame({**rows, "received_at": columns.times("received_at")}))
+def read_flare_regions(sheet: Sheet, contents: Contents) -> None:
+    times = sheet.times("first_peak")
+    rows = {"time": times, "noaa": region_numbers(sheet, "noaa_ar", times)}
+    contents.add(FLARE_REGIONS, pd.DataFrame({**rows, "received_at": sheet.times("received_at")}))
 
 
 def _is_scaled(
-    columns: Columns, contents: Contents, name: str, times: "pd.Series[float]"
+    sheet: Sheet, contents: Contents, name: str, times: "pd.Series[float]"
 ) -> "pd.Series[bool]":
-    stated = columns.choice("scale", {"true": 0, "swpc_scaled": 1})
-    in_doubt = stated.isna() & times.notna() & _is_old(times, _satellite(columns))
-    headings = (it.strip().lower() for it in columns.headings.values())
+    stated = sheet.choice("scale", {"true": 0, "swpc_scaled": 1})
+    in_doubt = stated.isna() & times.notna() & _is_old(times, _satellite(sheet))
+    headings = (it.strip().lower() for it in sheet.headings.values())
     usual = next(filter(None, map(_SCALE_BY_HEADING.get, headings)), None)
-    scale = columns.conventions.scale or usual
+    scale = sheet.conventions.scale or usual
     if scale is None:
         remedy = (
             "before 2020 SWPC published 0.7 of the true flux, and the file does not say which "
             "this is. Say --scale swpc_scaled for SWPC's classes and operational fluxes, or "
             "--scale true for NCEI's science data; or add a scale column"
         )
-        columns.check(name, in_doubt, remedy)
+        sheet.check(name, in_doubt, remedy)
     scaled = (stated == 1) | (in_doubt & (scale == "swpc_scaled"))
     scales = ("true", "swpc_scaled")
     contents.taken["flux scale"] = " and ".join(
@@ -127,13 +127,13 @@ def _is_old(times: "pd.Series[float]", satellite: "pd.Series[float]") -> "pd.Ser
     )
 
 
-def _satellite(columns: Columns) -> "pd.Series[float]":
-    return columns.whole_numbers("satellite", label="G(?:OES)?[- ]?").replace(0, np.nan)
+def _satellite(sheet: Sheet) -> "pd.Series[float]":
+    return sheet.whole_numbers("satellite", label="G(?:OES)?[- ]?").replace(0, np.nan)
 
 
-def _flux(columns: Columns, name: str) -> "pd.Series[float]":
-    flux = columns.numbers(name).astype("float64")
-    columns.check(name, flux >= _IMPOSSIBLE_FLUX, "write fluxes in W/m², so that M1 is 1e-5")
+def _flux(sheet: Sheet, name: str) -> "pd.Series[float]":
+    flux = sheet.numbers(name).astype("float64")
+    sheet.check(name, flux >= _IMPOSSIBLE_FLUX, "write fluxes in W/m², so that M1 is 1e-5")
     return flux
 
 
@@ -141,10 +141,10 @@ def _class_flux(text: str) -> float:
     return FlareClass.parse(text.replace(",", ".")).flux
 
 
-def _following(columns: Columns, name: str, start: "pd.Series[float]") -> "pd.Series[float]":
+def _following(sheet: Sheet, name: str, start: "pd.Series[float]") -> "pd.Series[float]":
     """Under one date, a flare may run past midnight."""
-    times = columns.times(name)
-    return times.mask((times < start - DAY / 2) & columns.has_no_dates(name), times + DAY)
+    times = sheet.times(name)
+    return times.mask((times < start - DAY / 2) & sheet.has_no_dates(name), times + DAY)
 
 
 def _by_minute(rows: pd.DataFrame) -> pd.DataFrame:

@@ -14,8 +14,8 @@ from flared.domain.forecasts import SAMPLE_COLUMNS, Forecasts, Scope
 from flared.domain.rows import ROW_SCHEMA, row_table
 from flared.domain.targets import FlareClass, Targets, Window
 from flared.domain.times import format_time
-from flared.sources.files.columns import Columns
 from flared.sources.files.contents import Contents
+from flared.sources.files.sheet import Sheet
 from flared.store.alerts import ALERT
 from flared.store.forecasts import Schedule
 
@@ -57,28 +57,28 @@ def forecast_table(issues: Iterable[tuple[Schedule, Forecasts]]) -> pa.Table:
     return pa.concat_tables(tables).sort_by("issued_at")
 
 
-def read_forecasts(columns: Columns, contents: Contents) -> None:
-    if "schedule" not in columns:
+def read_forecasts(sheet: Sheet, contents: Contents) -> None:
+    if "schedule" not in sheet:
         raise ValueError("it holds forecast rows that were replayed or printed, and not exported")
-    issued_at = columns.times("issued_at")
+    issued_at = sheet.times("issued_at")
     rows = pd.DataFrame(
         {
             "issued_at": issued_at,
-            **{it: _unguarded(columns, it) for it in ("model", "version", "basis", "drivers")},
-            **{it: columns.text(it) for it in ("schedule", "scope", "noaa")},
-            **{it: columns.whole_numbers(it).fillna(0).astype("int64") for it in ("nrt", "harp")},
-            **{it: columns.numbers(it) for it in (*_PLACE, "probability")},
-            **{it: columns.times(it) - issued_at for it in ("start", "end")},
-            "class": columns.each("class", lambda it: FlareClass.parse(it).flux, np.nan),
+            **{it: _unguarded(sheet, it) for it in ("model", "version", "basis", "drivers")},
+            **{it: sheet.text(it) for it in ("schedule", "scope", "noaa")},
+            **{it: sheet.whole_numbers(it).fillna(0).astype("int64") for it in ("nrt", "harp")},
+            **{it: sheet.numbers(it) for it in (*_PLACE, "probability")},
+            **{it: sheet.times(it) - issued_at for it in ("start", "end")},
+            "class": sheet.each("class", lambda it: FlareClass.parse(it).flux, np.nan),
         }
     )
     for name, words in {"schedule": get_args(Schedule), "scope": get_args(Scope)}.items():
-        columns.check(name, ~rows[name].isin(words), f"write {' or '.join(words)}")
+        sheet.check(name, ~rows[name].isin(words), f"write {' or '.join(words)}")
     for name in ("issued_at", "class"):
-        columns.check(name, rows[name].isna(), "every row needs one")
-    columns.check("start", ~rows["start"].between(0, rows["end"], "left"), "it is no window")
-    columns.check("noaa", ~rows["noaa"].str.fullmatch(r"[0-9 ]*"), "write numbers and spaces")
-    columns.check("probability", (rows["probability"] - 0.5).abs() > 0.5, "write 0 to 1")
+        sheet.check(name, rows[name].isna(), "every row needs one")
+    sheet.check("start", ~rows["start"].between(0, rows["end"], "left"), "it is no window")
+    sheet.check("noaa", ~rows["noaa"].str.fullmatch(r"[0-9 ]*"), "write numbers and spaces")
+    sheet.check("probability", (rows["probability"] - 0.5).abs() > 0.5, "write 0 to 1")
     contents.forecasts = rows.astype(dict.fromkeys(("issued_at", "start", "end"), "int64"))
 
 
@@ -111,12 +111,12 @@ def alert_table(messages: Iterable[tuple[int, Alert]]) -> pa.Table:
     return pa.Table.from_pylist(rows, ALERT_SCHEMA)
 
 
-def read_alerts(columns: Columns, contents: Contents) -> None:
+def read_alerts(sheet: Sheet, contents: Contents) -> None:
     rows = pd.DataFrame(
         {
-            **{it: _unguarded(columns, it) for it in (*_WORDS, "class", "summary", "evidence")},
-            **{it: columns.times(it) for it in ("made_at", "time")},
-            **{it: columns.choice(it, {"true": 1, "false": 0}) == 1 for it in _MARKS},
+            **{it: _unguarded(sheet, it) for it in (*_WORDS, "class", "summary", "evidence")},
+            **{it: sheet.times(it) for it in ("made_at", "time")},
+            **{it: sheet.choice(it, {"true": 1, "false": 0}) == 1 for it in _MARKS},
         }
     )
     for place, row in enumerate(rows.to_dict("records")):
@@ -127,14 +127,14 @@ def read_alerts(columns: Columns, contents: Contents) -> None:
             contents.alerts.append((int(row["made_at"]), replace(bare, text=text)))
         except (ValueError, RecursionError):
             remedy = "this row is not an alert as flared exported it"
-            columns.check("id", np.arange(len(rows)) == place, remedy)
+            sheet.check("id", np.arange(len(rows)) == place, remedy)
 
 
-def _unguarded(columns: Columns, name: str) -> "pd.Series[str]":
+def _unguarded(sheet: Sheet, name: str) -> "pd.Series[str]":
     """Free text, exactly as it was before a file in CSV guarded it from spreadsheets."""
-    if name not in columns:
+    if name not in sheet:
         raise ValueError(f"there is no {name} column")
-    guard = "'" if columns.frame.index.name == "line" else ""
-    codes, distinct = pd.factorize(columns.frame[name])
+    guard = "'" if sheet.frame.index.name == "line" else ""
+    codes, distinct = pd.factorize(sheet.frame[name])
     texts = np.array([*(str(it).removeprefix(guard) for it in distinct), ""], object)
-    return pd.Series(texts[codes], columns.frame.index, object)
+    return pd.Series(texts[codes], sheet.frame.index, object)

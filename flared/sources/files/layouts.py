@@ -7,8 +7,8 @@ from functools import cached_property
 
 from flared.domain.sharp import KEYWORDS
 from flared.sources.files import daily, goes, issued, sharp
-from flared.sources.files.columns import Columns
 from flared.sources.files.contents import Contents
+from flared.sources.files.sheet import Sheet
 
 # Only units that flared would assume anyway.
 _UNIT = r"[ _]*[(\[](?:utc?|gmt|w ?/? ?m\S{0,3}|mx|deg\w*)[)\]]$|[ _]utc?$"
@@ -26,7 +26,7 @@ class Layout:
     """
 
     kind: str
-    read: Callable[[Columns, Contents], None]
+    read: Callable[[Sheet, Contents], None]
     columns: Sequence[str]
     needs: Sequence[str]
 

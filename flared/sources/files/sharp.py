@@ -9,11 +9,11 @@ from flared.domain.sharp import CADENCE, KEYWORDS
 from flared.domain.tables import SHARP
 from flared.domain.tai import utc_to_tai
 from flared.domain.times import DAY
-from flared.sources.files.columns import Columns
 from flared.sources.files.contents import Contents
 from flared.sources.files.conventions import Series, TimeScale
 from flared.sources.files.dates import from_tai
 from flared.sources.files.noaa import region_lists
+from flared.sources.files.sheet import Sheet
 
 # As hmi.sharp_cea_720s[377][2011.02.15_00:00:00_TAI].
 _RECORD = r"hmi\.(?P<series>\w+)\[(?P<HARPNUM>\d+)\]\[(?P<T_REC>[^\]]+)\].*"
@@ -31,75 +31,75 @@ def harp_in_name(name: str) -> str | None:
     return found[1] if found else None
 
 
-def read_sharp(columns: Columns, contents: Contents) -> None:
-    columns = _with_keys(columns, contents)
-    times, quality = _times(columns, contents), columns.each("QUALITY", _bit_field, np.nan)
-    harp = columns.whole_numbers("HARPNUM")
-    columns.check("HARPNUM", harp < 1, "HARP numbers start at 1")
+def read_sharp(sheet: Sheet, contents: Contents) -> None:
+    sheet = _with_keys(sheet, contents)
+    times, quality = _times(sheet, contents), sheet.each("QUALITY", _bit_field, np.nan)
+    harp = sheet.whole_numbers("HARPNUM")
+    sheet.check("HARPNUM", harp < 1, "HARP numbers start at 1")
     rows = pd.DataFrame(
         {
             "time": times,
-            "nrt": _is_nrt(columns, contents, times, quality),
+            "nrt": _is_nrt(sheet, contents, times, quality),
             "harp": harp,
-            "noaa": region_lists(columns, times),
+            "noaa": region_lists(sheet, times),
             "quality": quality,
-            **_position(columns),
-            **{it: _single(columns.numbers(it)) for it in KEYWORDS if it in columns},
-            "received_at": columns.times("received_at"),
+            **_position(sheet),
+            **{it: _single(sheet.numbers(it)) for it in KEYWORDS if it in sheet},
+            "received_at": sheet.times("received_at"),
         }
     )
     contents.add(SHARP, rows)
 
 
-def _with_keys(columns: Columns, contents: Contents) -> Columns:
+def _with_keys(sheet: Sheet, contents: Contents) -> Sheet:
     """With the time and the HARP in columns, though the file has them only in names."""
     keys: dict[str, str | pd.Series[str]] = {}
-    if columns.matches("record", _RECORD).any():
-        named = columns.text("record").str.extract(_RECORD)
+    if sheet.matches("record", _RECORD).any():
+        named = sheet.text("record").str.extract(_RECORD)
         keys = {"HARPNUM": named["HARPNUM"], "T_REC": named["T_REC"]}
     elif harp := harp_in_name(contents.path.name):
         keys = {"HARPNUM": harp}
-    keys = {name: it for name, it in keys.items() if name not in columns}
-    frame = columns.frame.assign(**keys)
+    keys = {name: it for name, it in keys.items() if name not in sheet}
+    frame = sheet.frame.assign(**keys)
     if "T_REC" not in frame:
         raise ValueError("SHARP keywords need a T_REC column")
     if "HARPNUM" not in frame:
         raise ValueError("add a HARPNUM column, or put the number in the file's name: id[3648]")
-    return Columns(frame, columns.headings, columns.title, columns.conventions) if keys else columns
+    return Sheet(frame, sheet.headings, sheet.title, sheet.conventions) if keys else sheet
 
 
-def _times(columns: Columns, contents: Contents) -> "pd.Series[float]":
-    times = columns.times("T_REC")
-    unmarked = times.notna() & ~columns.matches("T_REC", r"(?i).*TAI")
-    scale = _time_scale(columns, times.where(unmarked)) if unmarked.any() else "tai"
+def _times(sheet: Sheet, contents: Contents) -> "pd.Series[float]":
+    times = sheet.times("T_REC")
+    unmarked = times.notna() & ~sheet.matches("T_REC", r"(?i).*TAI")
+    scale = _time_scale(sheet, times.where(unmarked)) if unmarked.any() else "tai"
     contents.taken["time scale"] = "TAI, converted to UTC" if scale == "tai" else "UTC"
     return from_tai(times, unmarked) if scale == "tai" else times
 
 
-def _time_scale(columns: Columns, readings: "pd.Series[float]") -> TimeScale:
+def _time_scale(sheet: Sheet, readings: "pd.Series[float]") -> TimeScale:
     """Records lie on the 12-minute marks of TAI, whatever zone a program has labelled them with."""
-    if columns.conventions.time_scale:
-        return columns.conventions.time_scale
+    if sheet.conventions.time_scale:
+        return sheet.conventions.time_scale
     known = readings.dropna().to_numpy()
     if not (known % CADENCE).any():
         return "tai"
     if not (utc_to_tai(known) % CADENCE).any():
         return "utc"
-    if columns.headings.get("T_REC", "").upper() != "T_REC":
+    if sheet.headings.get("T_REC", "").upper() != "T_REC":
         remedy = "it may be TAI, as JSOC's are, or UTC; say --time-scale tai or --time-scale utc"
-        columns.check("T_REC", readings % CADENCE > 0, remedy)
+        sheet.check("T_REC", readings % CADENCE > 0, remedy)
     return "tai"
 
 
 def _is_nrt(
-    columns: Columns, contents: Contents, times: "pd.Series[float]", quality: "pd.Series[float]"
+    sheet: Sheet, contents: Contents, times: "pd.Series[float]", quality: "pd.Series[float]"
 ) -> "pd.Series[float]":
-    stated = columns.each("series", _named_series, np.nan)
-    if columns.matches("record", _RECORD).any():
-        stated = stated.fillna(columns.matches("record", r"hmi\.\w+_nrt\[.*").astype(float))
+    stated = sheet.each("series", _named_series, np.nan)
+    if sheet.matches("record", _RECORD).any():
+        stated = stated.fillna(sheet.matches("record", r"hmi\.\w+_nrt\[.*").astype(float))
     reason = "as the file says"
     if stated.isna().any():
-        series, reason = _likely_series(columns, times, quality)
+        series, reason = _likely_series(sheet, times, quality)
         stated = stated.fillna(float(series == "nrt"))
     names = " and ".join(("definitive", "nrt")[int(it)] for it in sorted(stated.unique()))
     contents.taken["series"] = f"{names}, {reason}"
@@ -107,14 +107,14 @@ def _is_nrt(
 
 
 def _likely_series(
-    columns: Columns, times: "pd.Series[float]", quality: "pd.Series[float]"
+    sheet: Sheet, times: "pd.Series[float]", quality: "pd.Series[float]"
 ) -> tuple[Series, str]:
-    if columns.conventions.series:
-        return columns.conventions.series, "as you said"
-    if re.search(_NRT, columns.title):
+    if sheet.conventions.series:
+        return sheet.conventions.series, "as you said"
+    if re.search(_NRT, sheet.title):
         return "nrt", "from the file's name or title"
-    if columns.matches("made", r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\dZ").any():
-        delay = (columns.times("made") - times).median()
+    if sheet.matches("made", r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\dZ").any():
+        delay = (sheet.times("made") - times).median()
         return "nrt" if delay < _LONGEST_NRT_DELAY else "definitive", "from DATE"
     flags = quality.dropna().astype("int64")
     if len(flags) >= _FEWEST_TO_DOUBT and (flags & _NO_COSMIC_RAY_LIST).all():
@@ -131,15 +131,15 @@ def _named_series(text: str) -> float:
     return float(text.lower().endswith("nrt"))
 
 
-def _position(columns: Columns) -> dict[str, "pd.Series[float]"]:
+def _position(sheet: Sheet) -> dict[str, "pd.Series[float]"]:
     """The middle of the patch, for tables without its flux-weighted centre."""
     position = {}
-    if "LON_FWT" not in columns and "CRVAL1" in columns and "CRLN_OBS" in columns:
+    if "LON_FWT" not in sheet and "CRVAL1" in sheet and "CRLN_OBS" in sheet:
         # CRVAL1 is 0 throughout the series that is not remapped.
-        centre = columns.numbers("CRVAL1").replace(0, np.nan)
-        position["LON_FWT"] = (centre - columns.numbers("CRLN_OBS") + 180) % 360 - 180
-    if "LAT_FWT" not in columns and "LAT_MIN" in columns and "LAT_MAX" in columns:
-        position["LAT_FWT"] = (columns.numbers("LAT_MIN") + columns.numbers("LAT_MAX")) / 2
+        centre = sheet.numbers("CRVAL1").replace(0, np.nan)
+        position["LON_FWT"] = (centre - sheet.numbers("CRLN_OBS") + 180) % 360 - 180
+    if "LAT_FWT" not in sheet and "LAT_MIN" in sheet and "LAT_MAX" in sheet:
+        position["LAT_FWT"] = (sheet.numbers("LAT_MIN") + sheet.numbers("LAT_MAX")) / 2
     return position
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from flared.sources.files.columns import Columns
 from flared.sources.files.contents import Contents, ForeignFileError
 from flared.sources.files.conventions import Conventions
 from flared.sources.files.delimited import first_row_fault, possible_headers, read_cells, text_of
 from flared.sources.files.layouts import Layout, layout_of
 from flared.sources.files.packing import MAX_BYTES, Member
+from flared.sources.files.sheet import Sheet
 
 PARQUET = b"PAR1"
 MAX_ROWS = 30_000_000
@@ -84,7 +84,7 @@ def _read(
     above: str = "",
 ) -> Contents:
     contents = Contents(path, layout.kind, taken={"time scale": "UTC"})
-    layout.read(Columns(frame, headings, f"{path.name}\n{above}", conventions), contents)
+    layout.read(Sheet(frame, headings, f"{path.name}\n{above}", conventions), contents)
     return contents
 
 

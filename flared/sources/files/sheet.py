@@ -22,7 +22,7 @@ _ABSENT = [
 _LARGEST_WHOLE = 2**31
 
 
-class Columns:
+class Sheet:
     """An absent column reads as missing values. Methods raise ``ValueError``.
 
     Attributes:
