@@ -18,8 +18,9 @@ from flared.train.estimators.votes import Tree, forest_graph
 
 
 def cases(bench: Bench) -> Iterator[Case]:
-    tiny = simulated.windows((20, 2, 12))
-    Reference(n_estimators=2).fit(tiny, simulated.labels(tiny) * 1).predict_proba(tiny)
+    for warm_up in races(bench, (20, 2, 12), trees=2):
+        warm_up.ours()
+        warm_up.theirs()
     sizes = ((300, 15, 60), 100), ((2_000, 24, 60), 50)
     for shape, trees in bench.sizes(*sizes, quick=((150, 2, 12), 20)):
         yield from races(bench, shape, trees)

@@ -1,5 +1,7 @@
 """What the numpy representations share."""
 
+from functools import cache
+
 import numpy as np
 
 from flared.domain.arrays import Floats, Mask
@@ -14,10 +16,14 @@ def without_gaps(batch: Floats) -> Mask:
 def in_chunks(transform: Transform, size: int) -> Transform:
     """Bounds a transform's memory and shields it from gaps: a sample with one comes out as NaN."""
 
+    @cache
+    def shape_made(shape: tuple[int, ...]) -> tuple[int, ...]:
+        return transform(np.zeros((1, *shape), np.float32)).shape[1:]
+
     def apply(batch: Floats) -> Floats:
-        shape = transform(np.zeros((1, *batch.shape[1:]), np.float32)).shape[1:]
-        made = np.full((len(batch), *shape), np.nan, np.float32)
-        whole = np.flatnonzero(without_gaps(batch))
+        made = np.empty((len(batch), *shape_made(batch.shape[1:])), np.float32)
+        is_whole = without_gaps(batch)
+        made[~is_whole], whole = np.nan, np.flatnonzero(is_whole)
         for first in range(0, len(whole), size):
             rows = whole[first : first + size]
             made[rows] = transform(batch[rows])

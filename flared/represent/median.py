@@ -4,35 +4,34 @@ import numpy as np
 
 from flared.represent.graph import GraphBuilder
 
-# This many parts of a column are sorted side by side, by the same nodes. Each node has a fixed
-# cost, which is most of the time for a small batch.
-_PARTS = 4
-
 
 def median(graph: GraphBuilder, table: str, rows: int) -> str:
-    """Of each column of a table, shaped (1, columns)."""
-    spare = -rows % _PARTS
+    """Of each column of a table, shaped (1, columns).
+
+    Each node has a fixed cost, which is most of the time for a small batch. So the same nodes sort
+    the four quarters of a column side by side, and then merge them into two halves.
+    """
+    spare = -rows % 4
     for count, value in (spare // 2, -np.inf), (spare - spare // 2, np.inf):
         if count:
             table = graph("Pad", table, [0, 0, count, 0], value)
-    per_part = (rows + spare) // _PARTS
-    ranked = _sorted(graph, graph.several("Split", per_part, table, num_outputs=per_part))
-    for _ in range(_PARTS.bit_length() - 2):
-        ranked = _merged(graph, *_halves(graph, ranked))
+    ranked = _sorted(graph, _rows(graph, table, (rows + spare) // 4))
+    halves = [_rows(graph, it, 2) for it in ranked]
+    ranked = _merged(graph, [it[0] for it in halves], [it[1] for it in halves])
 
     # Pair one sorted half with the other, reversed: each pair straddles the middle.
-    first, second = _halves(graph, ranked)
-    rising, falling = graph("Concat", *first, axis=0), graph("Concat", *second[::-1], axis=0)
-    below = graph("ReduceMax", graph("Min", rising, falling), [0])
+    both, places = graph("Concat", *ranked, axis=0), 2 * np.arange(len(ranked))
+    pairs = graph("Gather", both, places), graph("Gather", both, places[::-1] + 1)
+    below = graph("Max", *_rows(graph, graph("Min", *pairs), len(ranked)))
     if rows % 2:
         return below
-    above = graph("ReduceMin", graph("Max", rising, falling), [0])
+    above = graph("Min", *_rows(graph, graph("Max", *pairs), len(ranked)))
     return graph("Mul", graph("Add", below, above), 0.5)
 
 
-def _halves(graph: GraphBuilder, values: list[str]) -> tuple[list[str], list[str]]:
-    pairs = [graph.several("Split", 2, it, num_outputs=2) for it in values]
-    return [it[0] for it in pairs], [it[1] for it in pairs]
+def _rows(graph: GraphBuilder, table: str, count: int) -> list[str]:
+    """In that many equal blocks."""
+    return graph.several("Split", count, table, num_outputs=count)
 
 
 def _sorted(graph: GraphBuilder, values: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
+from scipy import sparse
 
 from flared.domain.arrays import Floats, Ints, Mask
 from flared.domain.errors import ModelError
@@ -12,7 +13,7 @@ from flared.plugin.options import Options
 from flared.plugin.runtime import Runtime
 from flared.plugin.steps import Arrays, Step, Transform
 from flared.represent.chunks import in_chunks, need_series, without_gaps
-from flared.represent.rocket import count_true, is_trimmed, some_channels
+from flared.represent.rocket import count_true, some_channels
 
 _CHUNK = 64
 _BUFFER = 1024
@@ -42,13 +43,18 @@ class MiniRocket(Options, Step):
         peaks = list(combinations(range(_LENGTH), 3))
         quantiles = np.arange(1, counts[level].sum() + 1) * _GOLDEN_RATIO % 1
         weights = np.zeros((len(level), channels, _LENGTH), np.float32)
-        bias = []
-        for kernel, own in enumerate(np.split(quantiles, np.cumsum(counts[level])[:-1])):
-            taps = np.where(np.isin(np.arange(_LENGTH), peaks[pattern[kernel]]), 2, -1)
-            weights[kernel, some_channels(random, channels, _LENGTH)] = taps
-            example = batch[random.choice(whole, 1)]
-            outputs = _convolution(weights[[kernel]], dilations[level[kernel]])(example)
-            bias.append(np.quantile(outputs, own))
+        examples = []
+        for kernel, own in zip(weights, pattern, strict=True):
+            taps = np.where(np.isin(np.arange(_LENGTH), peaks[own]), 2, -1)
+            kernel[some_channels(random, channels, _LENGTH)] = taps
+            examples.append(random.choice(whole))
+        # Each kernel's biases are quantiles of its outputs on an example of its own.
+        outputs = []
+        for own, dilation in enumerate(dilations):
+            convolve = _convolution(weights[level == own], steps, dilation, trim=0)
+            every = convolve(_by_step(batch[np.compress(level == own, examples)]))
+            outputs += list(np.diagonal(every, axis1=1, axis2=2).T)
+        bias = list(map(np.quantile, outputs, np.split(quantiles, np.cumsum(counts[level])[:-1])))
         return {
             "weights": weights,
             "dilation": dilations[level],
@@ -60,50 +66,58 @@ class MiniRocket(Options, Step):
     def prepare(self, shape: tuple[int, ...], learnt: Arrays, runtime: Runtime) -> Transform:
         owner = np.repeat(np.arange(len(learnt["biases"])), learnt["biases"])
         lengths = (shape[1] - 2 * learnt["trim"][owner]).astype(np.float32)
+        groups, places = [], []
+        for dilation, trim in np.unique([learnt["dilation"], learnt["trim"]], axis=1).T:
+            own = (learnt["dilation"] == dilation) & (learnt["trim"] == trim)
+            features = np.flatnonzero(own[owner]).reshape(own.sum(), -1).T
+            convolve = _convolution(learnt["weights"][own], shape[1], dilation, trim)
+            groups.append((convolve, learnt["bias"][features]))
+            places.append(features.ravel())
+        order = np.argsort(np.concatenate(places))
 
-        def counter(dilation: int) -> Transform:
-            own = learnt["dilation"] == dilation
-            convolve = _convolution(learnt["weights"][own], dilation)
-            biases = learnt["bias"][own[owner]].reshape(_KERNELS, -1)
-            trimmed = is_trimmed(learnt["trim"][own], shape[1]).T[:, None]
-            blank = np.where(trimmed, -np.inf, 0).astype(np.float32)
-            return lambda batch: _count_above(convolve(batch) + blank, biases)
+        def pool(batch: Floats) -> Floats:
+            series = _by_step(batch)
+            counts = [_count_above(convolve(series), biases) for convolve, biases in groups]
+            return np.concatenate(counts)[order].T.copy() / lengths
 
-        counters = [counter(it) for it in np.unique(learnt["dilation"])]
-        return in_chunks(lambda batch: np.hstack([it(batch) for it in counters]) / lengths, _CHUNK)
+        return in_chunks(pool, _CHUNK)
 
 
-def _convolution(weights: Floats, dilation: int) -> Transform:
-    """What gives the kernels' zero-padded outputs, shaped (steps, samples, kernels).
+def _by_step(batch: Floats) -> Floats:
+    """A row for each step and channel, and a column for each sample."""
+    return np.ascontiguousarray(batch.T, np.float32).reshape(-1, len(batch))
 
-    A kernel has the same taps on all its channels, so these are summed first. Each sample has a
-    matrix product of its own, so its rounding does not depend on the batch.
+
+def _convolution(weights: Floats, steps: int, dilation: int, trim: int) -> Transform:
+    """From windows by step to the kernels' outputs, shaped (steps, kernels, samples).
+
+    A kernel has the same taps on all its channels, so these are summed first, and padded with
+    zeros. A sparse product adds in one order, so no rounding depends on the batch.
     """
-    reads = weights.any(axis=2)
-    summing = np.ascontiguousarray(reads.T, np.float32)
+    reads, padding = weights.any(axis=2), _LENGTH // 2 * dilation - trim
+    placing = sparse.eye_array(steps + 2 * padding, steps, k=-padding, dtype=np.float32)
+    summing = sparse.kron(placing, reads, "csr")
     taps = weights[np.arange(len(weights)), reads.argmax(axis=1)].T
-    reach = _LENGTH // 2 * dilation
 
-    def convolve(batch: Floats) -> Floats:
-        samples, _, steps = batch.shape
-        sums = np.zeros((steps + 2 * reach, samples, len(weights)), np.float32)
-        np.matmul(batch.mT, summing, out=sums[reach:-reach].swapaxes(0, 1))
-        read = sliding_window_view(sums.reshape(len(sums), -1), steps, axis=0)[::dilation]
-        outputs = np.einsum("jkt,jk->tk", read, np.tile(taps, samples))
-        return outputs.reshape(steps, samples, -1)
+    def convolve(series: Floats) -> Floats:
+        samples = series.shape[1]
+        sums = (summing @ series).reshape(steps + 2 * padding, -1)
+        read = sliding_window_view(sums, steps - 2 * trim, axis=0)[::dilation]
+        outputs = np.einsum("jkt,jk->tk", read, taps.repeat(samples, axis=1))
+        return outputs.reshape(len(outputs), -1, samples)
 
     return convolve
 
 
 def _count_above(outputs: Floats, biases: Floats) -> Ints:
-    """For each sample, how many of each kernel's outputs pass each of its biases."""
-    steps, samples, _ = outputs.shape
+    """How many outputs pass each of the biases, which are shaped (biases, kernels), by sample."""
+    steps, _, samples = outputs.shape
     rows = outputs.reshape(steps, -1)
     # numpy copies rows that are shorter than its buffer, which takes as long as comparing them.
     with np.errstate():
         np.setbufsize(_BUFFER)
-        above = [count_true(rows > it, axis=0) for it in np.tile(biases.T, samples)]
-    return np.transpose(above).reshape(samples, -1)
+        above = [count_true(rows > it, axis=0) for it in biases.repeat(samples, axis=1)]
+    return np.concatenate(above).reshape(-1, samples)
 
 
 def _dilations(steps: int, per_kernel: int) -> tuple[Ints, Ints]:

@@ -64,8 +64,8 @@ def _pool(kernels: Arrays, steps: int) -> Transform:
     """
     count, channels, taps = kernels["weights"].shape
     weights, dilation = csr_array(kernels["weights"].reshape(count, -1)), kernels["dilation"][0]
-    reach, trimmed = taps // 2 * dilation, is_trimmed(kernels["trim"], steps)
-    lengths = steps - 2 * kernels["trim"][:, None]
+    reach, trim = taps // 2 * dilation, kernels["trim"][:, None]
+    trimmed, lengths = np.minimum(np.arange(steps), np.arange(steps)[::-1]) < trim, steps - 2 * trim
 
     def pool(series: Floats) -> Floats:
         padded = np.zeros((channels, steps + 2 * reach, series.shape[2]), np.float32)
@@ -82,11 +82,6 @@ def _pool(kernels: Arrays, steps: int) -> Transform:
 def some_channels(random: np.random.Generator, channels: int, length: int) -> Ints:
     count = int(2 ** random.uniform(0, np.log2(min(channels, length) + 1)))
     return random.choice(channels, count, replace=False)
-
-
-def is_trimmed(trim: Ints, steps: int) -> Mask:
-    """Where each kernel has no output: shaped (kernels, steps)."""
-    return np.minimum(np.arange(steps), np.arange(steps)[::-1]) < trim[:, None]
 
 
 def count_true(flags: Mask, axis: int) -> Ints:

@@ -8,7 +8,6 @@ from scipy.stats import entropy
 from sklearn.tree import DecisionTreeClassifier
 
 from flared.train.estimators.growing import grow
-from flared.train.estimators.votes import Tree
 
 
 def disorder(labels, goes_left):
@@ -18,13 +17,17 @@ def disorder(labels, goes_left):
 
 def check_node(tree, node, samples, labels, columns, min_leaf):
     """Equally good splits are many, so each is compared by its entropy."""
-    stump = DecisionTreeClassifier(criterion="entropy", max_depth=1, min_samples_leaf=min_leaf)
+    stump = DecisionTreeClassifier(
+        criterion="entropy", max_depth=1, min_samples_leaf=min_leaf, random_state=0
+    )
     best = stump.fit(samples[:, columns], labels).tree_
     assert tree.share[node] == pytest.approx(labels.mean())
     assert (tree.left[node] < 0) == (best.node_count == 1)
     if tree.left[node] < 0:
         return
-    goes_left = samples[:, tree.column[node]] <= tree.threshold[node]
+    values = samples[:, tree.column[node]].astype(float)
+    goes_left = values <= tree.threshold[node]
+    assert tree.threshold[node] == (values[goes_left].max() + values[~goes_left].min()) / 2
     theirs = samples[:, columns[best.feature[0]]] <= best.threshold[0]
     assert tree.column[node] in columns
     assert min(goes_left.sum(), (~goes_left).sum()) >= min_leaf
@@ -45,14 +48,10 @@ def test_each_split_is_as_good_as_scikit_learns_ties_included(count, levels, min
 
 
 @pytest.mark.parametrize("count", [3_000, 50_000], ids=["32-bit keys", "64-bit keys"])
-def test_a_large_tree_has_scikit_learns_thresholds(count):
+def test_so_is_each_split_of_a_large_tree(count):
     random = np.random.default_rng(0)
-    samples = random.normal(size=(count, 3)).astype(np.float32)
+    samples, columns = random.normal(size=(count, 3)).astype(np.float32), np.arange(3)
     labels = samples.sum(axis=1) + random.normal(size=count) > 1
-    [own] = grow(samples, labels, np.array([[0, 1, 2]]), count // 50)
-    source = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=count // 50)
-    theirs = Tree.of(source.fit(samples, labels), np.arange(3))
-    splits = [np.sort(it.threshold[it.left >= 0]) for it in (own, theirs)]
-    assert len(splits[0]) > 20
-    np.testing.assert_allclose(*splits)
-    np.testing.assert_allclose(np.sort(own.share), np.sort(theirs.share))
+    [tree] = grow(samples, labels, columns[None], count // 20)
+    assert len(tree.left) > 20
+    check_node(tree, 0, samples, labels, columns, count // 20)

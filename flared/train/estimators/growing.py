@@ -31,13 +31,13 @@ class _Grower:
         self._sorted = np.array(samples.T, np.float32, order="C")
         # A key packs a node, a rank and a label, so that one sort orders a column in every node.
         narrow = self._count * max(self._count, _ROWS_AT_ONCE) < 2**31
-        self._keys = np.empty(self._sorted.shape, np.int32 if narrow else np.int64)
+        self._keys = np.zeros(self._sorted.shape, np.int32 if narrow else np.int64)
+        places = np.arange(1, self._count, dtype=self._keys.dtype)
         for keys, values in zip(self._keys, self._sorted, strict=True):
             order = values.argsort()
             values[:] = values[order]
             # Equal values share the rank of the first of them.
-            fresh = np.append(True, values[1:] > values[:-1])
-            keys[order] = np.maximum.accumulate(fresh * np.arange(self._count))
+            keys[order[1:]] = np.maximum.accumulate((values[1:] > values[:-1]) * places)
         self._keys *= 2
         self._keys += labels
 
@@ -71,9 +71,12 @@ class _Grower:
         """Which nodes can be cut; and for those, the best column and the ranks on either side."""
         keys += (2 * self._count * place).astype(keys.dtype)
         keys.sort()
-        ranks, passed = keys >> 1, np.cumsum(keys & 1, axis=1, dtype=keys.dtype)
+        # Counts of flares, in the narrowest integers that hold them with a bar added.
+        narrowest = np.min_scalar_type(-2 * len(place) - 2)
+        passed = np.cumsum(keys & 1, axis=1, dtype=keys.dtype).astype(narrowest)
+        ranks = np.right_shift(keys, 1, out=keys)
         # There is no cut between equal values: a count too large to win bars those places.
-        barred = np.zeros_like(keys)
+        barred = np.zeros_like(passed)
         barred[:, :-1] = ranks[:, 1:] == ranks[:, :-1]
         barred *= len(place) + 1
         extremes = np.array([(passed - barred).max(axis=0), (passed + barred).min(axis=0)])

@@ -24,6 +24,8 @@ class SupportVectorMachine(Options):
         vectors = (machine.support_vectors_ - centre) * gamma**0.5
         graph = GraphBuilder(*features.shape[1:])
         sample = graph("Mul", graph("Sub", graph("Flatten", graph.input), centre), gamma**0.5)
-        closeness = graph("Gemm", sample, 2 * vectors.T, -(vectors**2).sum(axis=1))
-        kernel = graph("Exp", graph("Sub", closeness, graph("ReduceSumSquare", sample, [1])))
+        # With each one's squared length and a 1 appended, one product gives −|sample − vector|².
+        sample = graph("Concat", sample, graph("ReduceSumSquare", sample, [1]), axis=1)
+        against = np.vstack([2 * vectors.T, -np.ones(len(vectors)), -(vectors**2).sum(axis=1)])
+        kernel = graph("Exp", graph("MatMul", graph("Pad", sample, [0, 0, 0, 1], 1.0), against))
         return graph.finish(graph("Gemm", kernel, machine.dual_coef_.T, machine.intercept_))
