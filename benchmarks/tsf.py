@@ -21,9 +21,8 @@ def cases(bench: Bench) -> Iterator[Case]:
     for warm_up in races(bench, (20, 2, 12), trees=2):
         warm_up.ours()
         warm_up.theirs()
-    sizes = ((300, 15, 60), 100), ((2_000, 24, 60), 50)
-    for shape, trees in bench.sizes(*sizes, quick=((150, 2, 12), 20)):
-        yield from races(bench, shape, trees)
+    for shape in bench.sizes((300, 15, 60), (2_000, 24, 60), quick=(500, 2, 12)):
+        yield from races(bench, shape, 20 if bench.quick else TimeSeriesForest().trees)
 
 
 def races(bench: Bench, shape: simulated.Shape, trees: int) -> Iterator[Race]:
