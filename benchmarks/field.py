@@ -35,7 +35,7 @@ def cases(bench: Bench) -> Iterator[Case]:
 
     if not find_spec("pyAMaFiL"):
         raise SkippedError("it needs pyamafil, from the dev extra")
-    for side in bench.sizes(32, 64, quick=24):
+    for side in bench.sizes(32, 40, quick=24):
         true = low_lou(side)
         yield Race(
             work="Force-free field",

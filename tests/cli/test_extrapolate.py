@@ -76,7 +76,7 @@ def test_a_potential_field_has_no_free_energy_and_no_sine():
     result = extrapolate("0.fits", "1.fits", "2.fits", "--method", "potential", "--json")
     measures = json.loads(result.stdout)
     assert measures["shape"] == list(field().shape)
-    assert abs(measures["free_energy"]) < 1e-5 * measures["energy"]
+    assert abs(measures["free_energy"]) < 1e-6 * measures["energy"]
     assert "current_weighted_sine" not in measures
 
 

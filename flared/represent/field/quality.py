@@ -39,7 +39,7 @@ class Quality:
 
     @classmethod
     def of(cls, cube: Cube, measured: Photosphere) -> Self:
-        b, bz = cube.b, cube.b[2, 0]
+        b, bz = cube.b, measured.b[2]
         current, divergence = curl_and_divergence(*np.gradient(b, axis=(X, Y, Z)))
         strength = np.linalg.norm(b, axis=0) + _TINY
         across = np.linalg.norm(np.cross(current, b / strength, axis=0), axis=0)

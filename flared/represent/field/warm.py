@@ -12,6 +12,9 @@ from flared.represent.field.potential import potential_field
 
 _LEAST_CORRELATION = 0.8
 _MOST_GROWTH = 3
+# Carried over whole, currents that only fit noise build up from frame to frame, and a live cube
+# drifts away from the cold ones that a model was trained on.
+CARRIED = 0.75
 
 
 def carried_over(previous: Cube, photosphere: Photosphere, layers: int) -> Floats | None:
@@ -37,4 +40,4 @@ def carried_over(previous: Cube, photosphere: Photosphere, layers: int) -> Float
     added = previous.b - potential_field(previous.b[2, 0], previous.b.shape[1])
     for axis, positions in cells.items():
         added = along(axis, like(added, interpolation(positions * step, added.shape[axis])), added)
-    return added
+    return CARRIED * added

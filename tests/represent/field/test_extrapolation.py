@@ -14,7 +14,7 @@ from flared.represent.field.extrapolation import Extrapolation, extrapolate
 from flared.represent.field.lines import traced
 from flared.represent.field.potential import potential_field
 from flared.represent.field.quality import Quality, energy
-from flared.represent.field.warm import carried_over
+from flared.represent.field.warm import CARRIED, carried_over
 from tests.support.fields import frame_of, twisted_region
 
 SMALL = Extrapolation(cell_size=1, height=23)
@@ -112,12 +112,23 @@ def test_a_warm_start_is_shorter_and_as_good_after_the_patch_has_grown(sharp):
     assert ours.energy == pytest.approx(fresh.energy, rel=0.02)
 
 
+@pytest.mark.slow
+def test_a_long_run_of_warm_starts_does_not_drift_from_a_cold_one(sharp):
+    frames = [sharp(f"6060.20151030_00{it}00") for it in ("12", "24", "12", "00")]
+    settings = Extrapolation()
+    cold = last = extrapolate(frames[-1], settings)
+    for frame in frames * 3:
+        last = extrapolate(frame, settings, previous=last)
+    fresh, warm = (Quality.of(it, settings.photosphere(frames[-1])) for it in (cold, last))
+    assert warm.free_energy == pytest.approx(fresh.free_energy, rel=0.05)
+
+
 def test_the_previous_currents_land_where_their_region_now_is(true, cube):
     added = cube.b - potential_field(cube.b[2, 0], 24)
     moved = np.pad(true[:, 0, 3:], [(0, 0), (0, 2), (5, 0)])
     guess = carried_over(cube, SMALL.photosphere(frame_of(moved)), 30)
     assert guess.shape == (3, 30, 39, 45)
-    np.testing.assert_allclose(guess[:, :24, :37, 5:], added[:, :, 3:], atol=1e-2)
+    np.testing.assert_allclose(guess[:, :24, :37, 5:], CARRIED * added[:, :, 3:], atol=1e-2)
     assert not guess[:, 24:].any()
 
 
