@@ -3,7 +3,6 @@ from typing import get_args
 import numpy as np
 import pytest
 import torch
-from tests.support.kernels import without_cuda_kernel
 from torchvision import models
 
 from flared.domain.errors import ModelError
@@ -12,6 +11,7 @@ from flared.train.cnn.networks import Network
 from flared.train.cnn.recipe import Architecture
 from flared.train.recipe import load_recipe
 from tests.support import ROOT
+from tests.support.kernels import without_cuda_kernel
 
 PICTURES = np.random.default_rng(0).uniform(-1, 1, (3, 3, 64, 64)).astype(np.float16)
 
