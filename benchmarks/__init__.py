@@ -44,4 +44,4 @@ ROWS = [
     "daemon",
 ]
 # These take minutes, and run only when they are named.
-LONG_ROWS = ["rebuild"]
+LONG_ROWS = ["commands", "rebuild"]

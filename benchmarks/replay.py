@@ -29,7 +29,7 @@ def cases(bench: Bench) -> Iterator[Case]:
 
 def _replay(bench: Bench, folder: Path, period: tuple[str, str]) -> Iterator[Case]:
     flared, output = Flared(folder / "state", bench), folder / "replay.csv"
-    seconds = [flared.run("import", cut_archive(bench.archive, folder / "archive", *period))]
+    took = [flared.run("import", cut_archive(bench.archive, folder / "archive", *period))]
     hours = np.arange(parse_time(period[0]), parse_time(period[1]) + 1, HOUR)
     first, *sample = np.sort(
         np.random.default_rng(0).permutation(hours)[: 1 + (3 if bench.quick else _SAMPLED_HOURS)]
@@ -43,7 +43,7 @@ def _replay(bench: Bench, folder: Path, period: tuple[str, str]) -> Iterator[Cas
         work="Hourly replay, by the command",
         size=f"{len(hours):,} hours of {period[0][:4]}",
         baseline=f"the live cycle in a loop, scaled from {len(sample)} hours",
-        ours=lambda: seconds.append(flared.run("replay", *options)),
+        ours=lambda: took.append(flared.run("replay", *options)),
         theirs=lambda: list(map(cycle, sample)),
         check=lambda *_: _compare(output, state, sample),
         target=20 if period == _YEAR else None,
@@ -51,7 +51,8 @@ def _replay(bench: Bench, folder: Path, period: tuple[str, str]) -> Iterator[Cas
         their_share=len(sample) / len(hours),
     )
     if period == _YEAR:
-        yield Figure("A year imported, and replayed hourly", sum(seconds), "s", limit=30)
+        seconds = sum(it.wall for it in took)
+        yield Figure("A year imported, and replayed hourly", seconds, "s", limit=30)
 
 
 def _compare(output: Path, state: State, times: list[int]) -> None:

@@ -37,7 +37,8 @@ def cases(bench: Bench) -> Iterator[Case]:
         if bench.quick:
             archive = cut_archive(archive, folder / "archive", *_QUICK_PERIOD)
         flared = Flared(folder / "state", bench)
-        yield Figure("The whole archive imported", flared.run("import", archive), "s", limit=20)
+        took = flared.run("import", archive)
+        yield Figure("The whole archive imported", took.wall, "s", limit=20)
         context = ModelContext(Registry.built_in(), bench.runtime)
         workshop = Workshop(State(flared.state_dir).observations, context)
         inputs = [it.input for it in sharp_recipes(["svm-vstat"])]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.service import table_bytes
+from benchmarks.growth import table_bytes
 from flared.config.settings import ForecastSettings, Settings
 from flared.domain.forecasts import Forecasts
 from flared.domain.targets import SWPC_TARGETS, Targets

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.harness.cases import Bench
-from benchmarks.harness.timing import timed
+from benchmarks.harness.timing import Seconds, timed
 
 _NO_SERVER = "http://127.0.0.1:9"
 _TIME_COLUMNS = {"sharp": "T_REC", "xrs": "time", "flares": "start", "regions": "date"}
@@ -35,13 +35,12 @@ class Flared:
         ours = {f"FLARED_{name.upper()}": str(it) for name, it in own.items()}
         return inherited | ours | {"no_proxy": "*"}
 
-    def run(self, *arguments: object) -> float:
-        """The seconds that a command takes."""
+    def run(self, *arguments: object) -> Seconds:
         command, env = self.command(*arguments), self.environment()
         done, took = timed(lambda: subprocess.run(command, env=env, capture_output=True, text=True))
         if done.returncode:
             raise RuntimeError(f"flared {arguments[0]} failed: {done.stderr[-300:]}")
-        return took.wall
+        return took
 
 
 def cut_archive(archive: Path, folder: Path, start: str, end: str) -> Path:

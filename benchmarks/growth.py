@@ -1,20 +1,16 @@
-"""The store's growth and the API's speed, over real days of April 2026 on a stepped clock.
+"""The store's growth, over real days of April 2026 on a stepped clock.
 
-Run from the repository's root: python -m benchmarks.service
+Run from the repository's root: python -m benchmarks.growth
 """
 
 import os
-import statistics
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
 from flared.config.settings import Settings
 from flared.domain.times import DAY, parse_time
 from flared.plugin.registry import Registry
-from flared.service.api import create_app
-from flared.service.schedule import Schedule
 from flared.service.station import Station
 from flared.store.state import State
 from tests.support import FakeClock
@@ -50,17 +46,6 @@ def report_growth(station: Station, clock: FakeClock) -> None:
         print(f"{table:<18}{size / DAYS * 365.25 / 1e6:7.0f} MB a year")
 
 
-def report_speed(station: Station) -> None:
-    client = create_app(station, Schedule()).test_client()
-    for path in ("/metrics", "/api/v1/forecast", "/readyz"):
-        seconds = []
-        for _ in range(101):
-            started = time.process_time()
-            size = len(client.get(path).data)
-            seconds.append(time.process_time() - started)
-        print(f"{path:<18}{statistics.median(seconds) * 1e3:7.1f} ms of CPU, {size / 1e3:.0f} kB")
-
-
 def main() -> None:
     clock = FakeClock(START)
     with FakeUpstream(april_week(), clock) as upstream, tempfile.TemporaryDirectory() as folder:
@@ -68,7 +53,6 @@ def main() -> None:
         state = State(Path(folder), clock)
         station = Station(Settings(state_dir=state.folder), Registry.built_in(), state)
         report_growth(station, clock)
-        report_speed(station)
 
 
 if __name__ == "__main__":
