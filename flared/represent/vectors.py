@@ -9,7 +9,7 @@ from flared.plugin.steps import Arrays, Step, Transform
 from flared.represent.graph import GraphBuilder
 from flared.represent.median import median
 
-_SERIES_PER_CHUNK = 8192
+_VALUES_PER_CHUNK = 500_000
 _TINY = 1e-30
 
 
@@ -34,14 +34,12 @@ class Statistics(Step):
         # A row for each step, so that every operator runs over long rows.
         table = graph("Transpose", graph("Reshape", graph.input, [-1, steps]))
         middle = median(graph, table, steps)
-        statistics = (
-            middle,
-            *_moments(graph, table, middle, steps),
-            graph.slice(table, 0, -1, steps),
-        )
-        by_statistic = graph("Reshape", graph("Concat", *statistics, axis=0), [6, -1, channels])
+        moments, last = _moments(graph, table, middle, steps), graph.slice(table, 0, -1, steps)
+        statistics = graph("Concat", middle, *moments, last, axis=0)
+        by_statistic = graph("Reshape", statistics, [6, -1, channels])
         vector = graph("Flatten", graph("Transpose", by_statistic, perm=[1, 0, 2]))
-        return graph.stage(vector, (6 * channels,), runtime, _SERIES_PER_CHUNK // channels)
+        chunk = _VALUES_PER_CHUNK // (channels * steps)
+        return graph.stage(vector, (6 * channels,), runtime, chunk)
 
 
 def _moments(graph: GraphBuilder, table: str, middle: str, steps: int) -> list[str]:
