@@ -30,7 +30,7 @@ _COMMANDS = [
     "openmetrics stored",
     "openmetrics replayed --replay replay.csv",
     f"train svm-vstat {_YEAR}",
-    f"evaluate --model consensus {_MONTH}",
+    "evaluate svm-vstat --test regions --from 2013-10-22 --to 2014-01-01",
     f"compare svm-vstat --regime undersampled {_YEAR}",
     f"select-features rf-ts --sample 0.1 {_YEAR}",
     f"seminer --bridge 1h --step 1h {_YEAR}",

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrays import Floats, Ints
+from flared.domain.columns import Columns
 from flared.domain.tables import FLARE_REGIONS, FLARES
 from flared.domain.targets import Targets, Window
 from flared.domain.times import DAY
-from flared.snapshot.indexes import compound, within
+from flared.snapshot.indexes import NEVER, compound, within
 from flared.snapshot.regions import split_numbers
 from flared.snapshot.sharp import patch_ids
 from flared.store.observations import ObservationStore
@@ -24,7 +25,7 @@ class Outcomes:
         flares = store.current(FLARES, first - DAY, last + DAY)
         numbers = store.current(FLARE_REGIONS, first - DAY, last + DAY).set_index("time")["noaa"]
         self.flares = flares.assign(noaa=flares["time"].map(numbers).fillna(0).astype("int64"))
-        self._coverage = store.coverage(first)
+        self._coverage = Columns.of(store.coverage(first))
         self._patch_numbers = store.patch_numbers(first, last + NUMBERING_DELAY)
 
     def labels(self, samples: pd.DataFrame, targets: Targets) -> Floats:
@@ -84,8 +85,10 @@ class Outcomes:
         return np.divmod(np.unique(np.concatenate(pairs)), compound(1, 0))
 
     def _complete(self, start: Ints, end: Ints, flux: float) -> np.ndarray:
-        reached = start.copy()
-        periods = self._coverage[self._coverage["min_flux"] <= flux * (1 + 1e-9)]
-        for first, last in periods[["start", "end"]].to_numpy():
-            reached = np.where(first <= reached, np.maximum(reached, last), reached)
-        return reached >= end
+        periods = self._coverage.rows(self._coverage["min_flux"] <= flux * (1 + 1e-9))
+        # Periods that touch are one stretch. A first entry stands for the time before any.
+        firsts = np.append(-NEVER, periods["start"])
+        reach = np.maximum.accumulate(np.append(-NEVER, periods["end"]))
+        opens = np.append(True, firsts[1:] > reach[:-1])
+        lasts = reach[np.roll(opens, -1)]
+        return lasts[np.searchsorted(firsts[opens], start, "right") - 1].clip(start) >= end
