@@ -6,8 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from flared.domain.nesting import TOO_DEEP, check_nesting
 from flared.domain.scale import TRUE_SCALE_SINCE
 from flared.domain.tables import FLARES, FLUX
@@ -15,7 +13,7 @@ from flared.sources.files.contents import Contents, ForeignFileError
 from flared.sources.files.conventions import Conventions
 from flared.sources.files.delimited import text_of
 from flared.sources.files.packing import Member
-from flared.sources.files.tables import read_frame
+from flared.sources.files.tables import read_fields
 from flared.sources.parsed import Parsed
 from flared.sources.swpc import parsers
 
@@ -61,14 +59,11 @@ def read_json(member: Member, conventions: Conventions) -> Contents:
         case [{"xrays": {"primary": _}}, *_]:
             raise ForeignFileError("it says which satellite is primary, and holds no observations")
         case [dict(first), *_] as rows if _are_objects(rows):
-            feed = next((it for it in _FEEDS if it.fields <= first.keys()), None)
-            return (
-                _swpc(path, feed, text, rows, conventions)
-                if feed
-                else (read_frame(path, pd.DataFrame(rows), conventions))
-            )
+            if feed := next((it for it in _FEEDS if it.fields <= first.keys()), None):
+                return _swpc(path, feed, text, rows, conventions)
+            return read_fields(path, rows, conventions)
         case dict(columns) if _are_objects(list(columns.values())):
-            return read_frame(path, pd.DataFrame(columns), conventions)
+            return read_fields(path, columns, conventions)
     raise ForeignFileError("it is JSON, but no answer of SWPC, JSOC or HEK, and no table")
 
 
@@ -105,7 +100,7 @@ def _swpc(
     if table in (FLUX, FLARES):
         # The feeds' parsers know only today's satellites.
         if (parsed.rows["time"] < TRUE_SCALE_SINCE).any():
-            return read_frame(path, pd.DataFrame(rows), conventions)
+            return read_fields(path, rows, conventions)
         contents.taken["flux scale"] = "true"
     contents.note(parsed.skipped, "skipped as rows that cannot be read")
     if table is FLUX:
@@ -117,22 +112,23 @@ def _swpc(
 
 def _jsoc(path: Path, keywords: list[Any], records: Any, conventions: Conventions) -> Contents:
     try:
-        cells = {it["name"]: it["values"] for it in keywords}
+        cells = {str(it["name"]): list(it["values"]) for it in keywords}
         cells |= {"record": [it["name"] for it in records]} if records else {}
-        frame = pd.DataFrame(cells)
-    except (KeyError, TypeError, ValueError):
-        raise ValueError("JSOC's answer lacks a name or some values of a keyword") from None
-    if "HARPNUM" not in frame and "record" not in frame:
+    except (KeyError, TypeError):
+        cells = {}
+    if len(set(map(len, cells.values()))) != 1:
+        raise ValueError("JSOC's answer lacks a name or some values of a keyword")
+    if "HARPNUM" not in cells and "record" not in cells:
         raise ForeignFileError("it holds JSOC records without a HARPNUM, so they are not SHARP's")
-    return read_frame(path, frame, conventions)
+    return read_fields(path, cells, conventions)
 
 
 def _hek(
     path: Path, events: list[dict[str, Any]], conventions: Conventions, *, has_more: bool
 ) -> Contents:
-    frame = pd.DataFrame(events, columns=_HEK_FIELDS)
-    if frame["fl_goescls"].isna().all():
+    if not any("fl_goescls" in it for it in events):
         raise ForeignFileError("it is an answer with no flares of HEK's")
-    contents = read_frame(path, frame, conventions)
+    cells = {name: [it.get(name) for it in events] for name in _HEK_FIELDS}
+    contents = read_fields(path, cells, conventions)
     contents.kind = "HEK's flares" + (", one page of several" if has_more else "")
     return contents

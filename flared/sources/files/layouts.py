@@ -11,9 +11,10 @@ from flared.sources.files.contents import Contents
 from flared.sources.files.sheet import Sheet
 
 # Only units that flared would assume anyway.
-_UNIT = r"[ _]*[(\[](?:utc?|gmt|w ?/? ?m\S{0,3}|mx|deg\w*)[)\]]$|[ _]utc?$"
+_UNIT = r"[(\[](?:utc?|gmt|w ?/? ?m\S{0,3}|mx|deg\w*)[)\]]$|[ _]utc?$"
 # What pandas calls an index that has no name.
 _INDEX = "indexlevel0"
+_LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Layout:
 
 
 def _key(heading: str) -> str:
-    bare = re.sub(_UNIT, "", heading.strip().lower())
+    bare = re.sub(_UNIT, "", heading.strip().lower()[:_LONGEST_NAME])
     return re.sub(r"[\s_#.–-]", "", re.sub(r"^unnamed: 0$", "", bare)) or _INDEX
 
 

@@ -67,9 +67,7 @@ def members(path: Path) -> Iterator[Member]:
     """The file itself, or all that is packed in it. Raises ``ValueError``."""
     try:
         with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            allowance = _Allowance(max(FREE_EXPANSION_BYTES, MAX_EXPANSION * size))
-            yield from _unpacked(path, file, size, allowance, 0)
+            yield from _unpacked(path, file, os.fstat(file.fileno()).st_size, _Allowance(file), 0)
     except OSError as error:
         raise ValueError(error.strerror or f"it is damaged ({error})") from error
     except _DAMAGE as error:
@@ -78,9 +76,16 @@ def members(path: Path) -> Iterator[Member]:
 
 @dataclass
 class _Allowance:
-    """How many more bytes one file on disk may unpack to."""
+    """What a file on disk may unpack to. It grows as the file is read."""
 
-    left: int
+    file: IO[bytes]
+    spent: int = 0
+
+    def spend(self, count: int) -> None:
+        self.spent += count
+        packed = self.file.tell() if self.file.seekable() else 0
+        if self.spent > FREE_EXPANSION_BYTES + MAX_EXPANSION * packed:
+            raise ValueError(f"it unpacks to over the limit of {MAX_EXPANSION} times its size")
 
 
 class _Metered(io.RawIOBase):
@@ -92,9 +97,7 @@ class _Metered(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         block = self._stream.read(len(buffer))
-        self._allowance.left -= len(block)
-        if self._allowance.left < 0:
-            raise ValueError(f"it unpacks to over the limit of {MAX_EXPANSION} times its size")
+        self._allowance.spend(len(block))
         buffer[: len(block)] = block
         return len(block)
 

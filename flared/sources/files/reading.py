@@ -18,6 +18,7 @@ from flared.sources.files.sharp import harp_in_name
 from flared.sources.files.tables import PARQUET, read_parquet, read_text_table
 
 _JSON_STARTS = ("{", "[{", "[[", "[]")
+_IMAGE_STARTS = (b"SIMPLE  =", b"\x89PNG")
 
 
 def read_files(
@@ -70,6 +71,11 @@ def read_member(member: Member, conventions: Conventions) -> Contents:
     """Raises ``ValueError`` or ``DataError``, neither of which names the file."""
     if member.content.startswith(PARQUET):
         return read_parquet(member, conventions)
+    if member.content.startswith(_IMAGE_STARTS):
+        raise ForeignFileError(
+            "it is an image; give it to a model that reads them, as in "
+            "`flared predict --model cnn-los`"
+        )
     if member.is_workbook:
         raise ForeignFileError("it is a spreadsheet's workbook; save each sheet as CSV")
     start = "".join(text_of(member.content).read(1000).split())

@@ -1,8 +1,9 @@
 """A user's table, in text, in Parquet or from JSON, recognised by its column names."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -67,11 +68,15 @@ def read_parquet(member: Member, conventions: Conventions) -> Contents:
     return _read(member.path, found[0], _renamed(frame, headings), headings, conventions)
 
 
-def read_frame(path: Path, frame: pd.DataFrame, conventions: Conventions) -> Contents:
-    names = list(map(str, frame.columns))
+def read_fields(
+    path: Path, data: list[dict[str, Any]] | dict[str, Any], conventions: Conventions
+) -> Contents:
+    """From JSON: an object for each row, or the values of each column."""
+    names = list(data if isinstance(data, dict) else dict.fromkeys(chain.from_iterable(data)))
     if not (found := layout_of(names)):
         raise _unrecognised(path, f"its fields are {_listed(names)}")
     headings = _at(names, found[1])
+    frame = pd.DataFrame(data, columns=sorted(set(headings.values())))
     return _read(path, found[0], _renamed(frame, headings), headings, conventions)
 
 

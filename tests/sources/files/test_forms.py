@@ -285,10 +285,11 @@ def test_one_date_settles_the_order_for_the_whole_file():
         ("Timestamp\tUSFLUX\n2024-01-10 12:00:00\t1", "add a HARPNUM column"),
         (json.dumps({"status": 0, "keywords": [{"name": "HARPNUM"}]}), "lacks a name or some"),
         ("", "it is empty"),
+        ("time," + "_" * 120_000 + "!", "no line names the columns"),
         ("time;xrsb\n2023-10-28;1.234.5", "write a number"),
         ('// mine\n[{"time": "2023-10-28", "xrsb": 1e-6}]', "no line names the columns"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_file_that_could_be_misread_is_refused(text, message):
     with pytest.raises(ValueError, match=message):
