@@ -131,10 +131,10 @@ def read_alerts(sheet: Sheet, contents: Contents) -> None:
 
 
 def _unguarded(sheet: Sheet, name: str) -> "pd.Series[str]":
-    """Free text, exactly as it was before a file in CSV guarded it from spreadsheets."""
+    """Free text, as it was before a file in CSV guarded it from spreadsheets."""
     if name not in sheet:
         raise ValueError(f"there is no {name} column")
     guard = "'" if sheet.frame.index.name == "line" else ""
     codes, distinct = pd.factorize(sheet.frame[name])
-    texts = np.array([*(str(it).removeprefix(guard) for it in distinct), ""], object)
+    texts = np.array([*(str(it).strip(" ").removeprefix(guard) for it in distinct), ""], object)
     return pd.Series(texts[codes], sheet.frame.index, object)
