@@ -32,7 +32,7 @@ _COMMANDS = [
     f"train svm-vstat {_YEAR}",
     "evaluate svm-vstat --test regions --from 2013-10-22 --to 2014-01-01",
     f"compare svm-vstat --regime undersampled {_YEAR}",
-    f"select-features rf-ts --sample 0.1 {_YEAR}",
+    "select-features rf-ts --sample 0.02 --data archive",
     f"seminer --bridge 1h --step 1h {_YEAR}",
 ]
 
@@ -43,8 +43,7 @@ def cases(bench: Bench) -> Iterator[Case]:
     with TemporaryDirectory() as folder, chdir(folder), Upstream(sky, time.time) as upstream:
         flared = Flared(Path(folder, "state"), bench, upstream.url)
         years.first_week(flared.state_dir, sky, now, bench)
-        flared.run(
-            "import", cut_archive(bench.archive, Path("archive"), "2013-01-01", "2014-01-01")
-        )
+        flared.run("import", cut_archive(bench.archive, Path("year"), "2013-01-01", "2014-01-01"))
+        Path("archive").symlink_to(bench.archive)
         for command in _COMMANDS:
             yield Figure(f"`flared {command}`", flared.run(*command.split()).cpu, "s of CPU")
