@@ -22,6 +22,8 @@ CATCH_UP_QUERIES = 4
 
 # JSOC may fill a gap of its own later.
 _POLLS_BETWEEN_REVIEWS = 30
+# Searching years of records takes seconds, and the first forecast waits for the first poll.
+_SEARCHED_PER_POLL = 30 * DAY
 
 
 def query_sharp(client: JsocClient, period: Period, now: int, *, nrt: bool) -> Parsed:
@@ -47,6 +49,7 @@ class SharpSource:
         self._client = JsocClient(settings.url, settings.timeout)
         self._missing: deque[Period] = deque()
         self._reviewed_at: int | None = None
+        self._searched_from: int | None = None
 
     def newest(self) -> int | None:
         return self._newest_until(self._context.now())
@@ -57,19 +60,28 @@ class SharpSource:
         present = next(in_days(wanted))
         yield from self._query(present)
         if self._reviewed_at is None:
-            self._review(Period(0, present.start))
+            self._reviewed_at, self._searched_from = now, present.start
         elif present != wanted and self.newest() != before:
             self._review(Period(wanted.start, present.start))
         elif not self._missing and now - self._reviewed_at > _POLLS_BETWEEN_REVIEWS * self.interval:
             self._review(Period(now - HISTORY, present.start))
+        if self._searched_from is not None:
+            self._search_before(self._searched_from)
         yield from self._catch_up()
 
+    def _search_before(self, end: int) -> None:
+        """Once after each start, the whole store is searched for gaps, newest first."""
+        self._missing.extend(self._lacking(Period(end - _SEARCHED_PER_POLL, end)))
+        self._searched_from = self._newest_until(end - _SEARCHED_PER_POLL)
+
     def _review(self, period: Period) -> None:
-        now = self._context.now()
         start = min([period.start, *(it.start for it in self._missing)])
-        found = gaps(self._newest_until, Period(start, period.end), now - HISTORY)
-        self._missing = deque(piece for gap in found for piece in in_days(gap))
-        self._reviewed_at = now
+        self._missing = deque(self._lacking(Period(start, period.end)))
+        self._reviewed_at = self._context.now()
+
+    def _lacking(self, period: Period) -> list[Period]:
+        found = gaps(self._newest_until, period, self._context.now() - HISTORY)
+        return [piece for gap in found for piece in in_days(gap)]
 
     def _catch_up(self) -> Iterator[Delivery]:
         for _ in range(min(CATCH_UP_QUERIES, len(self._missing))):

@@ -134,6 +134,19 @@ def test_a_gap_that_jsoc_fills_later_is_found(start, upstream, sun, state, clock
     assert slots_lacking(state, clock) == 0
 
 
+def test_a_start_searches_old_records_for_gaps_a_month_at_each_poll(start, upstream, state):
+    held = one_patch(NOON - 70 * DAY, NOON - LAG)
+    hole = held["time"].between(NOON - 50 * DAY, NOON - 50 * DAY + 6 * HOUR)
+    state.observations.receive(Records(SHARP, held[~hole]))
+    upstream.sky = sky_of({SHARP: held})
+    sharp = start("jsoc_sharp")
+    lacking = []
+    for _ in range(2):
+        sharp.poll()
+        lacking.append(len(held) - len(state.observations.current(SHARP, 0)))
+    assert lacking == [hole.sum(), 0]
+
+
 def test_definitive_records_are_neither_health_nor_bookmark(start, state, clock):
     state.observations.receive(Records(SHARP, one_patch(NOON - 5 * DAY, NOON, nrt=0)))
     sharp = start("jsoc_sharp")
