@@ -49,6 +49,7 @@ models:
   # seminer: {enabled: false}
   # cnn-los: {enabled: true}
   # jw-flare: {endpoint: "http://host:8000/v1"}
+  # jw-flare-smol: {enabled: true}
   # my-model: {deadline: 30s, memory: 2GB, rate: 0.8}
 
 alerts:

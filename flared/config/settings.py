@@ -17,7 +17,7 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute(
 
 BUILT_IN_OFFICIAL = "consensus"
 # They need images, and have shown no skill. Each runs once it has a section under ``models``.
-OFF_BY_DEFAULT = ("cnn-los", "jw-flare")
+OFF_BY_DEFAULT = ("cnn-los", "jw-flare", "jw-flare-smol")
 
 
 class HttpSettings(Section):
