@@ -46,8 +46,7 @@ def cases(bench: Bench) -> Iterator[Case]:
         for age, flared in [*stores, ("nothing", empty)][: 1 if bench.quick else None]:
             with _running(flared) as (_, seconds):
                 yield Figure(f"The first forecast, with {age} in the store", seconds, "s", limit=5)
-        examples = {"plugin_dirs": json.dumps([str(_EXAMPLES)]), "forecast__every": "3s"}
-        with _running(week, **examples) as (daemon, _):
+        with _running(week, plugin_dirs=json.dumps([str(_EXAMPLES)])) as (daemon, _):
             peak = _peak_memory(daemon, 0.1 if bench.quick else 8)
         yield Figure("The daemon and the example plugins' workers, at the peak", peak, "MB", 400)
         for age, flared in stores:
@@ -72,12 +71,12 @@ def _running(flared: Flared, **settings: str) -> Iterator[tuple[psutil.Process, 
 
 
 def _peak_memory(daemon: psutil.Process, seconds: float) -> float:
-    """In MB. The proportional set size counts a shared library once."""
+    """In MB. Its resident size, and the pages that each worker has to itself."""
     peak, deadline = 0, time.monotonic() + seconds
     while not peak or time.monotonic() < deadline:
         with suppress(psutil.NoSuchProcess):
-            family = [daemon, *daemon.children(recursive=True)]
-            peak = max(peak, sum(it.memory_full_info().pss for it in family))
+            own = sum(it.memory_full_info().uss for it in daemon.children(recursive=True))
+            peak = max(peak, daemon.memory_info().rss + own)
         time.sleep(0.05)
     return peak / 1e6
 

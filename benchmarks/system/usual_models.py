@@ -34,13 +34,13 @@ def network(graph: bytes) -> Scorer:
 
 def support_vectors(graph: bytes, arrays: Arrays) -> Scorer:
     """By the kernel itself, which is quicker than ``SVC.decision_function``."""
-    centre, root, doubled, _, _, dual, intercept = _weights(graph)
-    vectors = doubled.T / 2 / root + centre
+    centre, root, *others, dual, intercept = _weights(graph)
+    vectors = max(others, key=np.size)[: len(centre)].T / 2 / root + centre
     return lambda features: rbf_kernel(features, vectors, float(root**2)) @ dual[:, 0] + intercept
 
 
 def naive_bayes(graph: bytes, arrays: Arrays) -> Scorer:
-    quiet, quiet_width, _, flaring, flaring_width, _, constant, count = _weights(graph)
+    quiet, quiet_width, _, flaring, flaring_width, _, constant, count, *_ = _weights(graph)
     bayes = GaussianNB()
     bayes.classes_, bayes.theta_ = np.arange(2), np.array([quiet, flaring], float)
     bayes.var_ = np.array([quiet_width, flaring_width], float) ** 2 / 2
