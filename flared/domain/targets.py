@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from flared.domain.times import DAY, format_duration, parse_duration
@@ -37,9 +38,13 @@ class FlareClass:
         letter = next((it for it in "XMCB" if self.flux >= float(f"1e{_EXPONENTS[it]}")), "A")
         return letter, self.flux / 10.0 ** _EXPONENTS[letter]
 
-    def __str__(self) -> str:
+    @cached_property
+    def _name(self) -> str:
         letter, size = self._letter_and_size()
         return f"{letter}{size:g}"
+
+    def __str__(self) -> str:
+        return self._name
 
 
 @dataclass(frozen=True, order=True)

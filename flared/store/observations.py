@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from flared.domain.arrivals import assumed_arrival
-from flared.domain.columns import Columns
 from flared.domain.flare_identity import identify
 from flared.domain.history import History
 from flared.domain.sharp import LORENTZ_KEYWORDS
@@ -153,14 +152,14 @@ class ObservationStore:
     ) -> pd.DataFrame:
         """Every revision of the records from ``since`` to ``until``, both included."""
         with self._database.reading() as connection:
-            return revisions.select(connection, table, since, until, received_by)
+            return revisions.select(connection, table, since, until, received_by).frame()
 
     def current(self, table: Table, since: int, until: int = END_OF_TIME) -> pd.DataFrame:
         """The latest revision of each record from ``since`` to ``until``."""
-        # The extra second takes in what arrived just after a seal.
-        rows = self.read(table, since, until, int(self._clock()) + 1)
-        columns = Columns.of(rows)
-        return columns.rows(np.any([run_ends(columns[it]) for it in table.key], axis=0)).frame()
+        with self._database.reading() as connection:
+            # The extra second takes in what arrived just after a seal.
+            found = revisions.select(connection, table, since, until, int(self._clock()) + 1)
+        return found.rows(np.any([run_ends(found[it]) for it in table.key], axis=0)).frame()
 
     def coverage(self, since: int = 0) -> pd.DataFrame:
         """The periods with a complete flare list that reach ``since``."""
@@ -237,7 +236,7 @@ def _with_held_lorentz(
     """No feed has these parameters, so a record that comes again must not wipe them."""
     key, names = list(SHARP.key), list(LORENTZ_KEYWORDS)
     first, last = int(rows["time"].min()), int(rows["time"].max())
-    held = revisions.select(connection, SHARP, first, last, now)
+    held = revisions.select(connection, SHARP, first, last, now).frame()
     held = held.dropna(subset=names, how="all").drop_duplicates(key, keep="last")
     if held.empty:
         return rows
@@ -250,8 +249,8 @@ def _distinct(
     """One row for each key, in order, with flares filed under the times that they already have."""
     if table in (FLARES, FLARE_REGIONS) and len(rows):
         period = (int(rows["time"].min()) - DAY, int(rows["time"].max()) + DAY, END_OF_TIME)
-        flares = revisions.select(connection, FLARES, *period)
-        numbered = revisions.select(connection, FLARE_REGIONS, *period)
+        flares = revisions.select(connection, FLARES, *period).frame()
+        numbered = revisions.select(connection, FLARE_REGIONS, *period).frame()
         rows = rows.sort_values(["time", *table.values])
         reported = rows["time"]
         if table is FLARES:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def bring_forward(connection: sqlite3.Connection, table: Table, since: int, now:
 
 def select(
     connection: sqlite3.Connection, table: Table, since: int, until: int, received_by: int
-) -> pd.DataFrame:
+) -> Columns:
     """Revisions with ``since <= time <= until``, in order of key and arrival."""
     found = connection.execute(
         f"""SELECT {_columns(table)} FROM {table.name}
@@ -68,14 +69,16 @@ def select(
         (since, until, received_by),
     )
     dtypes = {"received_at": "int64", "assumed": "bool", **table.dtypes}
-    dtypes["packed"] = f"V{4 * len(table.packed)}"
     names = ["received_at", "assumed", *_fields(table)]
-    rows = np.fromiter(found, [(it, dtypes[it]) for it in names])
-    columns = Columns({it: rows[it].copy() for it in names})
-    if table.packed:
-        values = columns.pop("packed").view("<f4").reshape(-1, len(table.packed))
-        columns.update(zip(table.packed, values.T, strict=True))
-    return columns.frame()
+    cells, columns = list(chain.from_iterable(found)), Columns()
+    for place, name in enumerate(names):
+        column = cells[place :: len(names)]
+        if name == "packed":
+            values = np.frombuffer(bytearray().join(column), "<f4").reshape(-1, len(table.packed))
+            columns.update(zip(table.packed, values.T, strict=True))
+        else:
+            columns[name] = np.fromiter(column, dtypes[name], len(column))
+    return columns
 
 
 def _add(connection: sqlite3.Connection, statement: str, table: Table, rows: pd.DataFrame) -> int:
