@@ -140,7 +140,7 @@ class _Question:
         from flared.sources.files.frames import file_sequences
 
         assert self.model.card.images
-        sequences = list(file_sequences(paths, self.model.card.images, position, _say))
+        sequences = list(file_sequences(paths, self.model.card.images, position, _say, self.at))
         for number, sequence in enumerate(sequences, start=1):
             asked = self.name, self.model, sequence.frames, self.targets
             try:

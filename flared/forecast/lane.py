@@ -43,6 +43,8 @@ class Lane:
             issued = self.runner.run(snapshot, targets, schedule)
         except Exception as error:
             self.note(error, schedule)
+            # The card asks for the images that may let it work again.
+            self.card = self.card or self.runner.loaded_card()
             return None
         self.note(None, schedule)
         self.card = issued.card

@@ -36,6 +36,9 @@ class UncalibratedError(ConfigError):
 class Runner(Protocol):
     def card(self) -> ModelCard: ...
 
+    def loaded_card(self) -> ModelCard | None:
+        """The card, if it can be had without loading anything."""
+
     def run(self, snapshot: Snapshot, targets: Targets, schedule: Schedule) -> Issued: ...
 
     def rest(self) -> None:
@@ -60,6 +63,9 @@ class InProcess:
 
     def card(self) -> ModelCard:
         return fit_for_its_post(self._name, self._loaded().card, self._settings)
+
+    def loaded_card(self) -> ModelCard | None:
+        return self._model.card if self._model else None
 
     def run(self, snapshot: Snapshot, targets: Targets, schedule: Schedule) -> Issued:
         card = self.card()
@@ -106,6 +112,9 @@ class DropIn:
             with suppress(FlaredError):
                 return self._loaded(trial).card
         return self._loaded(oldest).card
+
+    def loaded_card(self) -> ModelCard | None:
+        return next((it.model.card for it in self._trials if it.model), None)
 
     def run(self, snapshot: Snapshot, targets: Targets, schedule: Schedule) -> Issued:
         trials, outcomes = self._lined_up(), []

@@ -4,21 +4,24 @@ import logging
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import pandas as pd
 
 from flared.config.sources import JsocSettings
 from flared.domain.arrays import Floats
 from flared.domain.backoff import Backoff
+from flared.domain.errors import FlaredError
 from flared.domain.forecasts import ModelCard
 from flared.domain.magnetograms import Frame, ImageNeed
-from flared.domain.sharp import LORENTZ_KEYWORDS
+from flared.domain.sharp import CADENCE, LORENTZ_KEYWORDS
 from flared.domain.tables import SHARP, Records
 from flared.domain.times import DAY, MINUTE
 from flared.represent.field import lorentz
+from flared.service.image_health import ImageHealth
 from flared.snapshot.images import ImageKey, in_step
 from flared.snapshot.snapshot import Snapshot
-from flared.sources.errors import FeedError
+from flared.sources.errors import FeedError, retry_after
 from flared.sources.jsoc.segments import PatchImages, UnusableImageError
 from flared.store.state import State
 
@@ -28,6 +31,8 @@ log = logging.getLogger(__name__)
 TURN_SECONDS = 2 * MINUTE
 _RETRY_SECONDS = 30 * MINUTE
 _EVERY_REGION = 1000
+# In a key, it stands for a record's Lorentz parameters, and not for a file.
+_PARAMETERS = "lorentz"
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class Imagery:
     """
 
     def __init__(self, settings: JsocSettings, state: State) -> None:
+        self.health = ImageHealth()
         self.is_behind = False
         self.first_whole_at = self.arrived_at = 0
         self._needs = Needs()
@@ -68,6 +74,7 @@ class Imagery:
         """Take one turn. The riskiest regions come first."""
         if needs != self._needs:
             self._needs, self.first_whole_at, self.arrived_at = needs, 0, 0
+            self.health.begin_turn(CADENCE, is_wanted=False)
         self.is_behind = False
         if needs == Needs() or self._backoff.waiting:
             return
@@ -78,28 +85,29 @@ class Imagery:
                 self.is_behind = True
             else:
                 self.first_whole_at = self.first_whole_at or self.arrived_at
-        except FeedError as error:
-            self._backoff.failed(error.retry_after)
+        except FlaredError as error:
+            self.health.end_turn(int(self._state.clock()), str(error))
+            self._backoff.failed(retry_after(error))
             raise
         finally:
             self._trim()
         self._backoff.succeeded()
+        self.health.end_turn(int(self._state.clock()))
 
     def _frames(self, needs: Needs, at: int) -> Iterator[object]:
         """Yields after each frame."""
         snapshot = Snapshot(self._state.observations.history(at, at), [at])
-        for need in needs.images:
-            for patch, times in self._patches(snapshot, need):
-                yield from self._sequence(patch, times, need)
+        work = [
+            self._sequence(patch, times, need)
+            for need in needs.images
+            for patch, times in self._patches(snapshot, need)
+        ]
         if needs.lorentz_steps:
             need = ImageNeed(lorentz.SEGMENTS, needs.lorentz_steps, regions=_EVERY_REGION)
-            for patch, times in self._patches(snapshot, need):
-                oldest = min(it for it in in_step(times, need) if it)
-                held = self._state.observations.current(SHARP, oldest, times[0])
-                own = held[(held["nrt"] == patch.nrt) & (held["harp"] == patch.harp)]
-                lacking = own["time"].isin(times) & own[list(LORENTZ_KEYWORDS)].isna().all(axis=1)
-                for row in reversed(own.index[lacking]):
-                    yield self._complete(patch, own.loc[[row]])
+            work += [self._window(*it, need) for it in self._patches(snapshot, need)]
+        cadence = max((it.cadence for it in needs.images), default=CADENCE)
+        self.health.begin_turn(cadence, is_wanted=bool(work))
+        return chain.from_iterable(work)
 
     def _patches(
         self, snapshot: Snapshot, need: ImageNeed
@@ -117,6 +125,7 @@ class Imagery:
                 earlier = filter(None, reversed(in_step(times[place:], need)[:-1]))
                 yield from (self._cache(patch, it) for it in earlier)
                 return
+        self.health.note_lack(patch.harp)
 
     def _cache(self, patch: PatchImages, at: int) -> bool:
         """Whether the frame is whole now."""
@@ -126,32 +135,53 @@ class Imagery:
             if (values := self._image(patch, key)) is None:
                 return False
             cache.add(key, values, self._stamp())
+        self.health.note_frame(at)
         return True
 
-    def _complete(self, patch: PatchImages, record: pd.DataFrame) -> None:
+    def _window(self, patch: PatchImages, times: list[int], need: ImageNeed) -> Iterator[None]:
+        """Give Lorentz parameters to the records that lack them, newest first."""
+        records = self._records(patch, min(filter(None, in_step(times, need))), times[0])
+        is_done = records[list(LORENTZ_KEYWORDS)].notna().any(axis=1)
+        if is_done.any():
+            self.health.note_frame(int(records["time"][is_done].max()))
+        for at in sorted(set(records["time"][~is_done]) & set(times), reverse=True):
+            self._complete(patch, at)
+            yield
+
+    def _records(self, patch: PatchImages, first: int, last: int) -> pd.DataFrame:
+        held = self._state.observations.current(SHARP, first, last)
+        return held[(held["nrt"] == patch.nrt) & (held["harp"] == patch.harp)]
+
+    def _complete(self, patch: PatchImages, at: int) -> None:
         """Store a SHARP record anew, with its Lorentz parameters. Its images are not kept."""
-        keys = patch.keys(int(record["time"].iloc[0]))
+        done = ImageKey(patch.nrt, patch.harp, at, _PARAMETERS)
+        if done in self._left_until:
+            return
         segments = {}
-        for segment, key in zip(lorentz.SEGMENTS, keys, strict=True):
+        for segment, key in zip(lorentz.SEGMENTS, patch.keys(at), strict=True):
             if (values := self._image(patch, key)) is None:
                 return
             segments[segment] = values
         # Whatever comes of them, the same files would give the same again.
-        self._leave(keys[0], DAY)
+        self._leave(done, DAY)
         if len({it.shape for it in segments.values()}) > 1:
             log.warning("images of HARP %d are skipped: their sizes differ", patch.harp)
             return
         parameters = lorentz.lorentz_parameters(Frame(segments))
-        self._state.observations.receive(Records(SHARP, record.assign(**parameters)))
+        # Read only now, so as not to undo a revision that came during the downloads.
+        record = self._records(patch, at, at).assign(**parameters)
+        self._state.observations.receive(Records(SHARP, record))
+        self.health.note_frame(at)
         self._stamp()
 
     def _image(self, patch: PatchImages, key: ImageKey) -> Floats | None:
         if any(it in self._left_until for it in patch.keys(key.time)):
             return None
         try:
-            return patch.image(key)
+            values = patch.image(key)
         except UnusableImageError as error:
             log.warning("an image is skipped: %s", error)
+            self.health.note_skip(str(error))
             self._leave(key, _RETRY_SECONDS)
             return None
         except FeedError:
@@ -159,6 +189,8 @@ class Imagery:
             if patch.is_located:
                 self._leave(key, _RETRY_SECONDS)
             raise
+        self.health.note_file()
+        return values
 
     def _trim(self) -> None:
         dropped = self._state.images.trim(self._settings.cache)

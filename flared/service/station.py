@@ -20,7 +20,7 @@ from flared.service.memory import release_free_memory
 from flared.service.schedule import Job
 from flared.service.verifier import Verifier
 from flared.service.wording import NO_FEED_ADVICE, headline
-from flared.sources.polling import Poller, pollers
+from flared.sources.polling import FeedHealth, Poller, pollers
 from flared.store.integrity import refuse_damage
 from flared.store.retention import prune
 from flared.store.state import State
@@ -53,6 +53,10 @@ class Station:
     @property
     def pollers(self) -> list[Poller]:
         return self._own_pollers + self.drop_in_pollers
+
+    @property
+    def feeds(self) -> dict[str, FeedHealth]:
+        return {it.name: it.health for it in self.pollers} | self._imagery.health.feeds
 
     def reconfigure(self, settings: Settings) -> None:
         """Take up all of the new settings, or raise and keep the old. What is unchanged runs on."""

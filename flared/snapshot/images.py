@@ -3,14 +3,18 @@
 Each segment is a file, ``SERIES-HARP/TIME.SEGMENT.ARRIVAL.npz``, so there is no index to lose.
 """
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from flared.domain.array_files import PARTIAL, cached_arrays
 from flared.domain.magnetograms import Frame, Frames, ImageNeed, Segment
+
+_NAME = re.compile(rf"(nrt|definitive)-(\d+)/(\d+)\.(\w+)\.(\d+)\.npz(?:{re.escape(PARTIAL)})?")
 
 
 class Sample(Protocol):
@@ -33,14 +37,9 @@ class ImageFolder:
     def path(self, key: ImageKey, received_at: int) -> Path:
         return self._of_patch(key.nrt, key.harp) / f"{key.time}.{key.segment}.{received_at}.npz"
 
-    @staticmethod
-    def key(path: Path) -> ImageKey:
-        (series, harp), (time, segment, _) = path.parent.name.split("-"), path.stem.split(".")
-        return ImageKey(series == "nrt", int(harp), int(time), segment)
-
     def held(self, nrt: bool, harp: int, received_by: float = np.inf) -> dict[ImageKey, Path]:
-        paths = self._of_patch(nrt, harp).glob("[0-9]*.*.[0-9]*.npz")
-        return {self.key(it): it for it in paths if int(it.stem.split(".")[-1]) <= received_by}
+        files = image_files(self._of_patch(nrt, harp).glob("*.npz"))
+        return {key: path for key, received_at, path in files if received_at <= received_by}
 
     def sequence(self, sample: Sample, times: Iterable[int], need: ImageNeed) -> Frames:
         """A sample's frames from among those at some times. It is empty without a recent one."""
@@ -71,6 +70,14 @@ class ImageFolder:
         return self.folder / f"{'nrt' if nrt else 'definitive'}-{harp}"
 
 
+def image_files(paths: Iterable[Path]) -> Iterator[tuple[ImageKey, int, Path]]:
+    """Each with its key and its arrival. Other files, such as a user's copies, are passed over."""
+    for path in paths:
+        if name := _NAME.fullmatch("/".join(path.parts[-2:])):
+            series, harp, time, segment, received_at = name.groups()
+            yield ImageKey(series == "nrt", int(harp), int(time), segment), int(received_at), path
+
+
 def in_step(times: Sequence[int], need: ImageNeed) -> list[int | None]:
     """A need's frames among some times: oldest first, ending with the newest, None for a gap."""
     newest = max(times)
@@ -82,12 +89,10 @@ def in_step(times: Sequence[int], need: ImageNeed) -> list[int | None]:
 def _read(frame: Frame, segments: Iterable[Segment], held: dict[ImageKey, Path]) -> Frame | None:
     images = {}
     for segment in segments:
-        try:
-            with np.load(held[ImageKey(frame.nrt, frame.harp, frame.time or 0, segment)]) as file:
-                images[segment] = file["values"]
-        except FileNotFoundError:
-            # The cache has just dropped it.
+        path = held[ImageKey(frame.nrt, frame.harp, frame.time or 0, segment)]
+        if not (arrays := cached_arrays(path, ["values"])):
             return None
+        images[segment] = arrays["values"]
     return (
         replace(frame, segments=images) if len({it.shape for it in images.values()}) == 1 else None
     )

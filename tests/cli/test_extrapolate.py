@@ -9,7 +9,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from flared.cli import app
-from flared.domain.errors import ConfigError, DataError
+from flared.domain.errors import ConfigError, DataError, FlaredError
 from tests.support.fields import frame_of, twisted_region
 
 QUICK = "--height", 8, "--steps", 5
@@ -114,7 +114,7 @@ def test_wrong_files_are_refused_with_the_reason(images, tmp_path, names, reason
 )
 def test_a_bad_output_is_refused(tmp_path, output, reason):
     (tmp_path / "taken.npz").mkdir()
-    with pytest.raises(DataError, match=reason):
+    with pytest.raises(FlaredError, match=reason):
         extrapolate("Br.fits", "Bp.fits", "Bt.fits", output=output)
 
 

@@ -83,6 +83,15 @@ def test_a_frame_is_extrapolated_once_unless_its_cube_is_damaged(tmp_path):
     np.testing.assert_array_equal(remembered.of(FRAME).b, first.b)
 
 
+def test_a_cube_that_cannot_be_kept_is_still_given(tmp_path, caplog):
+    (tmp_path / "taken").touch()
+
+    cube = Cubes(COARSE, "cpu", tmp_path / "taken").of(FRAME)
+
+    np.testing.assert_array_equal(cube.b, Cubes(COARSE, "cpu", None).of(FRAME).b)
+    assert "will start cold" in caplog.text
+
+
 def test_the_cubes_keep_to_their_size(tmp_path, monkeypatch):
     remembered = Cubes(COARSE, "cpu", tmp_path)
     monkeypatch.setattr(cubes, "MAX_BYTES", 2.5 * remembered.of(FRAME).b.nbytes)

@@ -11,15 +11,19 @@ import pytest
 from astropy.io import fits
 
 from flared import Answers, ImageModel, ImageNeed, ModelCard, Prediction, hookimpl
+from flared.domain.errors import ModelError
 from flared.domain.magnetograms import Frame
 from flared.domain.sharp import CADENCE, LORENTZ_KEYWORDS
-from flared.domain.tables import SHARP
+from flared.domain.tables import SHARP, Records
 from flared.domain.times import HOUR, MINUTE
 from flared.plugin.registry import Registry
 from flared.represent.field import lorentz
+from flared.service.doctor import surroundings
+from flared.service.imagery import Imagery, Needs
 from flared.snapshot.snapshot import Snapshot
 from flared.sources.errors import FeedError
 from flared.sources.files.fits import read_fits
+from flared.store.state import State
 from tests.support import ROOT, run_flared
 from tests.support.daemon import running_daemon, write_config
 from tests.support.images import HARP_377, HARP_2491, ImageUpstream, fits_path, real_files
@@ -90,6 +94,7 @@ def test_nothing_is_fetched_for_the_default_models(make_station, jsoc):
 
     assert not {"cnn-los", "jw-flare"} & station.forecaster.errors.keys()
     assert jsoc.asked("seg=") == []
+    assert "jsoc_images" not in station.feeds
 
 
 def test_the_riskiest_regions_in_view_come_first_and_each_file_comes_once(watching, jsoc):
@@ -170,6 +175,10 @@ def test_a_bad_file_is_reported_and_skipped(watching, jsoc, caplog, damage, reas
     assert any("Br of HARP 1" in it and reason in it for it in caplog.messages)
     assert jsoc.downloads().count((1, bad, "Br")) == 1
     assert current(run.station)["watcher"].samples["harp"].tolist() == [3]
+    health = run.station.feeds["jsoc_images"]
+    assert health.error.startswith("no usable image of HARP 1; Br of HARP 1")
+    assert (health.stored, health.newest) == (1, bad)
+    assert health.skipped > 1
 
 
 def test_a_file_that_hangs_holds_up_neither_the_cycle_nor_the_next_turn(watching, jsoc, clock):
@@ -192,8 +201,86 @@ def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(watching, jsoc):
 
     run.turn(after=5 * MINUTE)
     assert len(jsoc.downloads()) == 1
+    assert "HTTP 503" in run.station.feeds["jsoc_images"].error
     run.turn(after=6 * MINUTE)
     assert len(jsoc.downloads()) == 3
+    assert run.station.feeds["jsoc_images"].error is None
+
+
+def test_with_no_region_in_view_images_are_not_reported_as_stale(watching):
+    run = watching(Watcher(images=replace(ONE_FRAME, max_longitude=1)))
+    run.turn()
+
+    assert "jsoc_images" not in run.station.feeds
+
+
+@pytest.mark.parametrize(("fault", "level"), [(None, "ok"), (status(404), "problem")])
+def test_the_doctor_tries_the_images(watching, jsoc, state, fault, level):
+    model = Watcher(images=ONE_FRAME)
+    settings = watching(model).station.settings
+    jsoc.faults = {"/SUM": fault} if fault else {}
+
+    [finding] = surroundings.images(settings, [model.card], state, 30)
+
+    assert finding.level == level
+    assert ("HTTP 404" in finding.text) == bool(fault)
+
+
+def test_a_restart_answers_from_the_cache_at_once_and_fetches_nothing_again(watching, jsoc, clock):
+    watching(Watcher(images=ONE_FRAME)).turn()
+    clock.now += 1
+
+    restarted = watching(model := Watcher(images=ONE_FRAME))
+    assert len(model.seen) == 2
+    restarted.turn()
+
+    assert len(jsoc.downloads()) == 2
+    assert not restarted.station.feeds["jsoc_images"].is_stale(clock())
+
+
+def test_a_model_that_starts_by_failing_on_cached_images_still_gets_new_ones(watching, jsoc, clock):
+    watching(Watcher(images=ONE_FRAME)).turn()
+    clock.now += 1
+
+    def refuse(sequences, targets):
+        raise ModelError("the image is blank")
+
+    model = Watcher(images=ONE_FRAME)
+    model.answer = refuse
+    watching(model).turn(after=CADENCE)
+
+    assert len(jsoc.downloads()) == 4
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda it: b"", lambda it: it[:-99], lambda it: it[:500] + bytes(99) + it[599:]]
+)
+def test_a_damaged_file_in_the_cache_costs_one_region_one_cycle(watching, state, clock, damage):
+    run = watching(Watcher(images=ONE_FRAME))
+    run.turn()
+    [path] = state.images.folder.glob("nrt-1/*")
+    path.write_bytes(damage(path.read_bytes()))
+
+    clock.now += 1
+    run.station.forecast()
+    assert current(run.station)["watcher"].samples["harp"].tolist() == [3]
+    run.turn()
+    assert current(run.station)["watcher"].samples["harp"].tolist() == [1, 3]
+
+
+def test_the_cache_leaves_a_users_copies_alone_and_drops_what_a_kill_left(watching, state):
+    run = watching(Watcher(images=ONE_FRAME))
+    run.turn()
+    [path] = state.images.folder.glob("nrt-1/*")
+    copies = {path.with_name(f"{path.stem} (1).npz"), path.with_name(f"{path.name}.bak")}
+    for stray in (*copies, path.with_name(f"{path.name}.partial")):
+        stray.write_bytes(b"stray")
+
+    run.turn()
+    assert len(current(run.station)["watcher"].samples) == 2
+    state.images.trim(0)
+
+    assert set(state.images.folder.glob("*/*")) == copies
 
 
 def test_the_cache_keeps_to_its_size_and_drops_the_oldest(watching, jsoc, state, monkeypatch):
@@ -258,6 +345,39 @@ def test_lorentz_parameters_join_the_live_records_and_survive_the_next_poll(watc
     assert not state.images.folder.exists()
 
 
+def test_images_that_gave_lorentz_parameters_can_still_be_had_for_another_model(
+    watching, jsoc, state
+):
+    jsoc.files[1] = real_files(HARP_377)
+    imagery = Imagery(watching(Watcher(images=ONE_FRAME)).station.settings.sources.jsoc, state)
+
+    imagery.fetch(Needs(lorentz_steps=1))
+    imagery.fetch(Needs((ONE_FRAME,), lorentz_steps=1))
+
+    assert [it.time for it in state.images.held(True, 1)] == [jsoc.newest()]
+
+
+def test_lorentz_parameters_undo_no_revision_that_came_during_their_download(watching, jsoc, state):
+    jsoc.files[1], newest = real_files(HARP_377), jsoc.newest()
+    card = ModelCard("1", lorentz_steps=1)
+    run = watching(SimpleNamespace(card=card, predict=lambda snapshot, targets: Prediction()))
+
+    def record(store):
+        return store.current(SHARP, newest, newest).query("harp == 1")
+
+    def revise(upstream, request):
+        poller = State(state.folder, state.clock)
+        poller.observations.receive(Records(SHARP, record(poller.observations).assign(USFLUX=1e21)))
+        poller.database.close()
+        upstream.reply(request)
+
+    jsoc.faults[f"/SUM1/D{newest}/S00000/Bt"] = revise
+    run.station.fetch_images()
+
+    assert record(state.observations)["TOTBSQ"].item() > 0
+    assert record(state.observations)["USFLUX"].item() == pytest.approx(1e21)
+
+
 @pytest.fixture
 def drop_in_config(tmp_path):
     (tmp_path / "plugins").mkdir()
@@ -278,6 +398,8 @@ def test_the_daemon_publishes_a_drop_ins_forecast_from_real_images(drop_in_confi
         rows = daemon.wait_for(
             lambda: [it for it in daemon.rows() if it["model"] == "strong-field"]
         )
+        assert daemon.metric("flared_source_up", source="jsoc_images") == [1]
+        assert "jsoc_images" in daemon.get("/").text
 
     assert {(it["scope"], it["harp"], it["noaa"]) for it in rows} == {("region", 1, "14401")}
     assert rows[0]["probability"] == strong_share()

@@ -1,15 +1,18 @@
 """Extrapolation that remembers each region's last cube, to start the next from."""
 
 import hashlib
+import logging
 from contextlib import suppress
 from pathlib import Path
 
 from flared.config.settings import Device
-from flared.domain.errors import DataError
+from flared.domain.errors import DataError, StoreError
 from flared.domain.magnetograms import Frame
 from flared.domain.times import HOUR
 from flared.represent.field.cube import Cube
 from flared.represent.field.extrapolation import Extrapolation, extrapolate
+
+log = logging.getLogger(__name__)
 
 MAX_BYTES = 256 * 10**6
 
@@ -30,8 +33,8 @@ class Cubes:
     def of(self, frame: Frame) -> Cube:
         if not (self._folder and frame.harp and frame.time):
             return extrapolate(frame, self._settings, self._device, None)
-        files = self._folder.glob(f"{self._region(frame)}.[0-9]*.npz")
-        held = {int(it.suffixes[0][1:]): it for it in files}
+        files = self._folder.glob(f"{self._region(frame)}.*.npz")
+        held = {int(time): it for it in files if (time := it.suffixes[0][1:]).isdigit()}
         last = max((it for it in held if 0 <= frame.time - it <= _MAX_AGE), default=None)
         previous = None
         if last:
@@ -40,11 +43,13 @@ class Cubes:
         if previous and last == frame.time:
             return previous
         cube = extrapolate(frame, self._settings, self._device, previous)
-        for path in held.values():
-            path.unlink(missing_ok=True)
-        self._folder.mkdir(parents=True, exist_ok=True)
-        cube.save(self._folder / self.name(frame))
-        _trim(self._folder)
+        try:
+            for path in held.values():
+                path.unlink(missing_ok=True)
+            cube.save(self._folder / self.name(frame))
+            _trim(self._folder)
+        except (OSError, StoreError) as error:
+            log.warning("HARP %d's next extrapolation will start cold: %s", frame.harp, error)
         return cube
 
     def _region(self, frame: Frame) -> str:
@@ -52,9 +57,9 @@ class Cubes:
 
 
 def _trim(folder: Path) -> None:
-    """Drop the cubes that were written longest ago, until the rest fit."""
+    """Drop the cubes that were written longest ago, until the rest fit. Partial ones count."""
     files = []
-    for path in folder.glob("*.npz"):
+    for path in folder.glob("*.npz*"):
         # Another process may be trimming too.
         with suppress(FileNotFoundError):
             files.append((path.stat(), path))

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 import numpy as np
 
+from flared.domain.array_files import save_arrays
 from flared.domain.arrays import Floats
 from flared.domain.errors import DataError
 
@@ -43,14 +43,7 @@ class Cube:
         return (1 - share) * pair[:, 0] + share * pair[:, -1]
 
     def save(self, path: Path) -> None:
-        """Write an ``.npz`` file, whole or not at all."""
-        try:
-            with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-                staged = Path(folder, "cube.npz")
-                np.savez(staged, b=self.b, cell_size=self.cell_size)
-                staged.replace(path)
-        except OSError as error:
-            raise DataError(f"cannot write {path}: {error.strerror}") from error
+        save_arrays({"b": self.b, "cell_size": self.cell_size}, path)
 
     @classmethod
     def load(cls, path: Path) -> Self:

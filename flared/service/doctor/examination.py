@@ -29,7 +29,9 @@ def examine(
         return
     yield from _checked("feeds", surroundings.feeds(settings, registry, state, timeout))
     if runtime is not None:
-        yield from _checked("models", installation.models(settings, registry, state, runtime))
+        models = installation.models(settings, registry, state, runtime)
+        cards = yield from _checked("models", models)
+        yield from _checked("images", surroundings.images(settings, cards or [], state, timeout))
     yield from _checked("sinks", surroundings.sinks(settings, registry, state))
 
 

@@ -9,6 +9,7 @@ from typing import get_args
 from flared.config.documents import suggest
 from flared.config.settings import Device, Settings
 from flared.domain.errors import StoreError
+from flared.domain.forecasts import ModelCard
 from flared.domain.targets import ALERT_TARGETS
 from flared.forecast.issuing import issue
 from flared.forecast.lineup import enabled_models, load_model
@@ -65,8 +66,9 @@ def device(wanted: Device) -> Generator[Finding, None, Runtime]:
 
 def models(
     settings: Settings, registry: Registry, state: State, runtime: Runtime
-) -> Generator[Finding, None, None]:
-    """Run each model on the present data, and store nothing."""
+) -> Generator[Finding, None, list[ModelCard]]:
+    """Run each model on the present data, and store nothing. Gives the cards of those that load."""
+    cards = []
     known = registry.names("models")
     for name in sorted(set(settings.models) - set(known)):
         yield Finding("warning", f"models.{name}: no such model; {suggest(name, known)}")
@@ -76,7 +78,7 @@ def models(
         is_official = name == settings.forecast.official
         try:
             model = load_model(name, settings, registry, runtime)
-            fit_for_its_post(name, model.card, settings)
+            cards.append(fit_for_its_post(name, model.card, settings))
             forecasts = issue(name, model, snapshot, settings.forecast.targets | ALERT_TARGETS)
         except Exception as error:
             otherwise = "change forecast.official" if is_official else f"disable models.{name}"
@@ -85,3 +87,4 @@ def models(
             bases = ", ".join(forecasts.samples["basis"].unique())
             outcome = f"forecasts from {bases}" if bases else "runs, and lacks the data to forecast"
             yield Finding("ok", f"{name}{' (official)' if is_official else ''} {outcome}")
+    return cards

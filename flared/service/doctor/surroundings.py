@@ -10,10 +10,13 @@ import requests
 from flared.alerts.routes import build_routes
 from flared.config.fields import Address
 from flared.config.settings import Settings
+from flared.domain.errors import FlaredError
+from flared.domain.forecasts import ModelCard
 from flared.domain.times import MINUTE
 from flared.plugin.registry import Registry
 from flared.service.doctor.finding import Finding
 from flared.service.fetching import fetch_once, run_together
+from flared.service.imagery import Imagery, Needs
 from flared.service.wording import age, freshness
 from flared.sources.polling import FeedHealth, pollers
 from flared.store.state import State
@@ -79,6 +82,24 @@ def feeds(settings: Settings, registry: Registry, state: State, timeout: int) ->
             yield _feed(name, fetched[name], state.clock())
         else:
             yield Finding("problem", f"{name} cannot be set up", "The daemon's log says why.")
+
+
+def images(settings: Settings, cards: list[ModelCard], state: State, timeout: int) -> Findings:
+    """Fetch the first few that the models need."""
+    if (needs := Needs.of(cards)) == Needs():
+        return
+    imagery = Imagery(settings.sources.jsoc, state)
+
+    def fetch() -> None:
+        # Its health tells of the error.
+        with suppress(FlaredError):
+            imagery.fetch(needs, _REPLY_SECONDS)
+
+    run_together([fetch], timeout)
+    if not (feeds := imagery.health.feeds):
+        yield Finding("warning", "not checked, because no region is known in the models' view")
+    for name, health in feeds.items():
+        yield _feed(name, health, state.clock())
 
 
 def _feed(name: str, health: FeedHealth, now: float) -> Finding:

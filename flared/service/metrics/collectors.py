@@ -29,7 +29,7 @@ def collectors(station: Station, schedule: Schedule) -> Collector:
             "forecasts": lambda: forecast_metrics(station.current_forecasts()),
             "swpc": lambda: swpc_metrics(current_swpc_forecasts(state)),
             "flux": lambda: flux_metrics(current_flux(state)),
-            "sources": lambda: source_metrics(station.pollers, state.clock()),
+            "sources": lambda: source_metrics(station.feeds, state.clock()),
             "alerts": lambda: alert_metrics(station.alerter.active()),
             "sinks": lambda: sink_metrics(station.alerter.sink_health()),
             "models": lambda: model_metrics(station.forecaster.errors, station.forecaster.official),

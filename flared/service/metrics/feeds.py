@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from prometheus_client.core import Metric
 
 from flared.service.metrics.families import Fields, counter, from_fields, gauge
-from flared.sources.polling import Poller
+from flared.sources.polling import FeedHealth
 
 _HEALTH: Fields = {
     "newest": (gauge, "newest_timestamp_seconds", "The time of the feed's newest record."),
@@ -18,8 +18,7 @@ _HEALTH: Fields = {
 }
 
 
-def source_metrics(pollers: list[Poller], now: float) -> Iterator[Metric]:
-    feeds = {it.name: it.health for it in pollers}
+def source_metrics(feeds: Mapping[str, FeedHealth], now: float) -> Iterator[Metric]:
     yield gauge(
         "flared_source_up",
         "1 if the last fetch went without a fault.",

@@ -27,7 +27,7 @@ def status(station: Station) -> dict[str, Any]:
     now = int(state.clock())
     forecasts = {it.model: it for it in station.current_forecasts()}
     official = official_forecast(list(forecasts.values()), settings.official)
-    feeds = {it.name: it.health for it in station.pollers}
+    feeds = station.feeds
     standings = league_table(state, settings.official, LEAGUE_DAYS)
     return {
         "now": now,

@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -60,7 +61,7 @@ def read_image(file: BinaryIO, name: str) -> tuple[Floats, dict[str, Any]]:
     except DataError:
         raise
     except Exception as error:  # astropy has no one type for a damaged file.
-        reason = " ".join(str(error).split())[:100]
+        reason = textwrap.shorten(str(error), 100, placeholder="…")
         raise DataError(f"{name} is cut short, or is not a FITS file ({reason})") from error
 
 

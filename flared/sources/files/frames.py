@@ -14,7 +14,7 @@ from flared.domain.errors import DataError
 from flared.domain.magnetograms import LINE_OF_SIGHT, Frame, Frames, ImageNeed, Segment
 from flared.domain.positions import Position
 from flared.domain.region_numbers import noaa_number
-from flared.domain.times import parse_time
+from flared.domain.times import format_time, parse_time
 from flared.sources.files.fits import (
     FITS_SUFFIX,
     MAX_PIXELS,
@@ -37,7 +37,11 @@ class FileSequence:
 
 
 def file_sequences(
-    paths: Sequence[Path], need: ImageNeed, centre: Position | None, say: Callable[[str], object]
+    paths: Sequence[Path],
+    need: ImageNeed,
+    centre: Position | None,
+    say: Callable[[str], object],
+    until: int | None = None,
 ) -> Iterator[FileSequence]:
     """For each region, its newest frames whatever their spacing; for a one-frame need, each."""
     files = dict(_usable(list(_listed(paths)), need, say))
@@ -48,8 +52,15 @@ def file_sequences(
     for path, segment in files.items():
         is_png = path.suffix.lower() == ".png"
         part = _read_png(path, segment) if is_png else read_fits(path, segment, centre)
-        # Without a time, a frame is one file, or for several segments one folder.
-        moment = part.time or (path if len(need.segments) == 1 else path.parent)
+        if until and part.time and part.time > until:
+            say(f"{path} is skipped: it was observed after {format_time(until)}")
+            continue
+        moment: object
+        if len(need.segments) > 1:
+            moment = part.time or path.parent
+        else:
+            # Files that name no region may show several at one time.
+            moment = (need.frames > 1 and part.time) or path
         region = regions.setdefault(part.harp or part.noaa, {})
         region.setdefault(moment, []).append((path, part))
     for region in regions.values():

@@ -26,7 +26,10 @@ def equal_area(
         try:
             image = sunpy.map.Map(values, header)
             if centre is None and sunpy.map.contains_full_disk(image):
-                raise DataError(f"{name} shows the whole disk; name a region with --position")
+                raise DataError(
+                    f"{name} shows the whole disk; give one region's SHARP, or tell "
+                    "`flared predict` the region's --position"
+                )
             frame = HeliographicStonyhurst(obstime=image.date, rsun=image.rsun_meters)
             middle = image.center.transform_to(frame)
             if centre:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flared.train.cnn.files import save_arrays
+from flared.domain.array_files import cached_arrays, save_arrays
 from flared.train.research import research_extra
 
 with research_extra("images"):
@@ -43,11 +43,13 @@ class Run:
         save_arrays(arrays | {"run/areas": np.array(self.areas)}, path)
 
     def resume(self, path: Path) -> None:
+        """From the checkpoint, if there is one."""
+        if not (arrays := cached_arrays(path)):
+            return
         groups: dict[str, dict[str, Tensor]] = {}
-        with np.load(path) as file:
-            for key, values in file.items():
-                group, name = key.split("/")
-                groups.setdefault(group, {})[name] = torch.from_numpy(values)
+        for key, values in arrays.items():
+            group, name = key.split("/")
+            groups.setdefault(group, {})[name] = torch.from_numpy(values)
         self.network.load_state_dict(groups.pop("network"))
         self.best, self.areas = groups.pop("best"), groups.pop("run")["areas"].tolist()
         state = {int(weight): moments for weight, moments in groups.items()}

@@ -31,8 +31,7 @@ def descend(recipe: CnnRecipe, gallery: Gallery, studio: Studio, checkpoint: Pat
         network.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay
     )
     run = Run(network, optimiser)
-    if checkpoint.exists():
-        run.resume(checkpoint)
+    run.resume(checkpoint)
     task = f"Training {recipe.name}" + (f" from epoch {len(run.areas) + 1}" if run.areas else "")
     advance = studio.progress(task, schedule.epochs - len(run.areas))
     while len(run.areas) < min(schedule.epochs, run.best_epoch + schedule.patience):

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 
+from flared.domain.array_files import cached_arrays, save_arrays
 from flared.domain.errors import DataError
 from flared.domain.magnetograms import Frame, ImageNeed
 from flared.models.cnn.cubes import Cubes
 from flared.models.cnn.manifest import LEVELS, MEGAMETRES_PER_LEVEL, Input
 from flared.models.cnn.pictures import Layer, layer_of, level_of
 from flared.represent.field.cube import Cube
-from flared.train.cnn.files import save_arrays
 from flared.train.images.sets import ImageSet
 from flared.train.images.studio import Studio
 
@@ -68,13 +69,12 @@ class Layers:
         return self._folder / self._cubes.name(frame)
 
     def _above(self, frame: Frame, level: int) -> Layer:
-        if not (path := self._path(frame)).exists():
-            _save_levels(self._cubes.of(frame), path)
-        with np.load(path) as file:
-            return Layer(file[str(level)], float(file["pixel_size"]))
+        path = self._path(frame)
+        if not (arrays := cached_arrays(path, [str(level), "pixel_size"])):
+            save_arrays(arrays := _levels(self._cubes.of(frame)), path)
+        return Layer(arrays[str(level)], float(arrays["pixel_size"]))
 
 
-def _save_levels(cube: Cube, path: Path) -> None:
+def _levels(cube: Cube) -> dict[str, Any]:
     levels = [it for it in range(1, LEVELS) if it * MEGAMETRES_PER_LEVEL <= cube.height]
-    arrays = {str(it): level_of(cube, it).values for it in levels}
-    save_arrays(arrays | {"pixel_size": np.array(cube.cell_size)}, path)
+    return {str(it): level_of(cube, it).values for it in levels} | {"pixel_size": cube.cell_size}

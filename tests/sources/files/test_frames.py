@@ -15,6 +15,7 @@ from flared.domain.positions import Position
 from flared.domain.times import format_time, parse_time
 from flared.sources.files.fits import read_fits, read_image
 from flared.sources.files.frames import file_sequences
+from flared.sources.files.reading import read_files
 from flared.train.images.sets import PATCH_VIEW
 from tests.support.images import HARP_377, HARP_2491, MAGNETOGRAMS, fits_path
 
@@ -25,9 +26,9 @@ SHARPS = MAGNETOGRAMS / "fits" / "sharp_cea"
 PNGS = MAGNETOGRAMS / "jwflare_frames"
 
 
-def read(paths, need, centre=None):
+def read(paths, need, centre=None, until=None):
     notes = []
-    return list(file_sequences(list(paths), need, centre, notes.append)), " ".join(notes)
+    return list(file_sequences(list(paths), need, centre, notes.append, until)), " ".join(notes)
 
 
 def test_an_export_is_described_by_its_keywords():
@@ -94,6 +95,30 @@ def test_ready_frames_are_sorted_by_region_and_used_whatever_their_spacing():
     np.testing.assert_allclose((field[::-1] + 200) * 255 / 400, grey, atol=1e-3)
 
 
+def test_frames_from_after_the_issue_time_are_not_used():
+    noon = parse_time("2026-04-16T12:00")
+
+    [sequence], notes = read(PNGS.glob("AR4415*"), ImageNeed(("magnetogram",), 3), until=noon)
+
+    assert sequence.frames[-1].time == noon
+    assert "AR4415_20260416_130000.png is skipped" in notes
+
+
+def test_unnamed_regions_of_one_time_are_each_answered(tmp_path):
+    for name in ("north", "south"):
+        Image.new("L", (8, 8)).save(tmp_path / f"{name}_20260416_000000.png")
+
+    assert len(read([tmp_path], LINE_OF_SIGHT)[0]) == 2
+
+
+@pytest.mark.parametrize(
+    "path", [fits_path(HARP_377, "Br"), PNGS / "AR4415_20260416_000000.png", PNGS]
+)
+def test_an_image_given_for_a_table_points_to_a_model_that_reads_it(path):
+    with pytest.raises(DataError, match=r"it is an image.*--model cnn-los"):
+        read_files([path])
+
+
 def test_numbered_frames_come_in_the_order_of_their_numbers(tmp_path):
     for number in (1, 2, 10):
         Image.new("RGB", (8, 8), (number,) * 3).save(tmp_path / f"frame{number}.PNG")
@@ -114,7 +139,7 @@ def test_a_file_that_is_cut_short_is_refused_by_name(tmp_path, source):
 
 
 def test_the_whole_disk_needs_a_position():
-    with pytest.raises(DataError, match="--position"):
+    with pytest.raises(DataError, match="SHARP, or tell `flared predict` the region's --position"):
         read([MAGNETOGRAMS / "fits" / "full_disk"], LINE_OF_SIGHT)
 
 

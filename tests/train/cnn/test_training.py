@@ -119,6 +119,20 @@ def test_a_stopped_run_resumes_to_the_same_weights(recipe, gallery, studio, tmp_
         np.testing.assert_array_equal(ours["exp_avg"], theirs["exp_avg"])
 
 
+def test_damaged_work_is_done_again(recipe, gallery, studio, tmp_path):
+    studio = replace(studio, work=tmp_path)
+    one = studio.images.where(np.arange(len(studio.images)) == 0)
+    [(_, _, layer)] = Layers(recipe.input, studio).of(one)
+    areas = fit(recipe, gallery, studio).run.areas
+    for path in tmp_path.rglob("*.npz"):
+        path.write_bytes(path.read_bytes()[:-99])
+
+    [(_, _, again)] = Layers(recipe.input, studio).of(one)
+
+    np.testing.assert_array_equal(again.values, layer.values)
+    assert fit(recipe, gallery, studio).run.areas == areas
+
+
 def test_all_three_components_can_be_learnt_from(studio, tmp_path):
     recipe = changed(input__field="vector")
     gallery = Gallery.of(recipe, studio)
