@@ -50,13 +50,21 @@ class ZScore(Options, Step):
     def prepare(self, shape: tuple[int, ...], learnt: Arrays, runtime: Runtime) -> Transform:
         def standardise(batch: Floats) -> Floats:
             moments = learnt or _moments(batch, (-1,))
-            return ((batch - moments["mean"]) / moments["deviation"]).astype(np.float32)
+            scores = np.empty_like(batch, np.float32)
+            return np.divide(batch - moments["mean"], moments["deviation"], out=scores)
 
         return standardise
 
 
 def _moments(batch: Floats, axes: tuple[int, ...]) -> Arrays:
-    values = batch.astype(np.float64)
-    mean = np.nanmean(values, axis=axes, keepdims=True)
-    deviation = np.nanstd(values, axis=axes, keepdims=True, mean=mean)
-    return {"mean": mean, "deviation": _nonzero(deviation)}
+    """As ``nanmean`` and ``nanstd``, which would each copy the batch."""
+    values, gaps = batch.astype(np.float64), np.isnan(batch)
+    count = (~gaps).sum(axis=axes, keepdims=True)
+
+    def average() -> Floats:
+        values[gaps] = 0
+        return values.sum(axis=axes, keepdims=True) / np.where(count > 0, count, np.nan)
+
+    mean = average()
+    np.square(np.subtract(values, mean, out=values), out=values)
+    return {"mean": mean, "deviation": _nonzero(np.sqrt(average()))}
