@@ -39,26 +39,3 @@ class BackfillStore:
         with self._database.reading() as connection:
             found = connection.execute("SELECT min(start) FROM coverage WHERE NOT assumed")
             return found.fetchone()[0]
-
-    def join_coverage(self) -> None:
-        """Make one period of assumed ones that touch, which changes no view of the past.
-
-        Every snapshot goes through the periods, and daily reports would leave thousands.
-        """
-        with self._database.writing() as connection:
-            periods = connection.execute(
-                """SELECT rowid, min_flux, start, "end" FROM coverage
-                WHERE assumed AND received_at <= start ORDER BY min_flux, "end" DESC"""
-            ).fetchall()
-            # Periods grow backwards: a later end would make verification look at it all again.
-            kept, kept_flux, reach = None, None, 0
-            for row, min_flux, start, end in periods:
-                if min_flux != kept_flux or end < reach:
-                    kept, kept_flux, reach = row, min_flux, start
-                    continue
-                reach = min(reach, start)
-                connection.execute(
-                    "UPDATE coverage SET start = ?1, received_at = ?1 WHERE rowid = ?2",
-                    (reach, kept),
-                )
-                connection.execute("DELETE FROM coverage WHERE rowid = ?", (row,))

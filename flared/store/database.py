@@ -102,6 +102,11 @@ class Database:
                     f"{self.path} is damaged ({error}) and was left as it is. "
                     "Restore a backup, or move it away to start afresh."
                 ) from error
+            if code == "SQLITE_BUSY":
+                raise StoreError(
+                    f"cannot write to {self.path}: another program, such as a long `flared import`,"
+                    f" has kept it locked for {_BUSY_SECONDS} s. Try again when that has finished."
+                ) from error
             if isinstance(error, sqlite3.OperationalError):
                 raise StoreError(f"cannot use {self.path}: {error}") from error
             raise

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from flared.domain.arrivals import assumed_arrival
 from flared.domain.flare_identity import identify
 from flared.domain.history import History
 from flared.domain.sharp import LORENTZ_KEYWORDS
@@ -28,6 +27,7 @@ from flared.domain.times import DAY, Clock
 from flared.snapshot.indexes import run_ends
 from flared.snapshot.lookback import LOOKBACK
 from flared.store import revisions
+from flared.store.completion import add_history
 from flared.store.database import Database
 
 END_OF_TIME = 2**33
@@ -53,7 +53,7 @@ class Receipt:
 
 
 class ObservationStore:
-    """Writes are idempotent, and never change what was known at an earlier time."""
+    """Writes are idempotent. Only history with assumed arrivals adds to what was known earlier."""
 
     def __init__(self, database: Database, clock: Clock, images: Path | None = None) -> None:
         self._database = database
@@ -87,9 +87,9 @@ class ObservationStore:
         for part in _parts(received, advance):
             with self._database.writing(bulk=True) as connection:
                 stored += revisions.add_received(connection, table, part, replace=False)
-        for part in _parts(assumed.assign(received_at=assumed_arrival(table, assumed)), advance):
+        for part in _parts(assumed, advance):
             with self._database.writing(bulk=True) as connection:
-                stored += revisions.add_assumed(connection, table, part, self._arrival(connection))
+                stored += add_history(connection, table, part, self._arrival(connection))
         return Receipt(stored, len(rows) - future - stored, future)
 
     def receive_coverage(self, coverage: Coverage) -> None:
@@ -128,6 +128,29 @@ class ObservationStore:
                 {**vars(coverage), "end": min(coverage.end, now)},
             ).rowcount
         return Receipt(stored, 1 - stored)
+
+    def join_coverage(self) -> None:
+        """Make one period of assumed ones that touch, which changes no view of the past.
+
+        Every snapshot goes through the periods, and daily reports would leave thousands.
+        """
+        with self._database.writing() as connection:
+            periods = connection.execute(
+                """SELECT rowid, min_flux, start, "end" FROM coverage
+                WHERE assumed AND received_at <= start ORDER BY min_flux, "end" DESC"""
+            ).fetchall()
+            # Periods grow backwards: a later end would make verification look at it all again.
+            kept, kept_flux, reach = None, None, 0
+            for row, min_flux, start, end in periods:
+                if min_flux != kept_flux or end < reach:
+                    kept, kept_flux, reach = row, min_flux, start
+                    continue
+                reach = min(reach, start)
+                connection.execute(
+                    "UPDATE coverage SET start = ?1, received_at = ?1 WHERE rowid = ?2",
+                    (reach, kept),
+                )
+                connection.execute("DELETE FROM coverage WHERE rowid = ?", (row,))
 
     def seal(self) -> int:
         """Take an issue time: whatever arrives from here on is stamped later than it."""

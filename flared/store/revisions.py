@@ -46,6 +46,16 @@ def add_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
     return _add(connection, statement, table, rows)
 
 
+def replace_assumed(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame) -> None:
+    """Put rows in the place of their records' revisions with an assumed arrival."""
+    same_key, _, fields = _clauses(table)
+    statement = f"""
+        UPDATE OR IGNORE {table.name} SET ({_columns(table)}) = (?1, 1, {fields})
+        WHERE {same_key} AND assumed
+    """
+    _add(connection, statement, table, rows)
+
+
 def bring_forward(connection: sqlite3.Connection, table: Table, since: int, now: int) -> None:
     """For records from ``since`` on, date to ``now`` each real arrival that is stamped later."""
     # In order of arrival, so that of several revisions the last remains.
@@ -82,7 +92,7 @@ def select(
 
 
 def _add(connection: sqlite3.Connection, statement: str, table: Table, rows: pd.DataFrame) -> int:
-    """Run an insert, and tell verification which times may now have other outcomes."""
+    """Run a write, and tell verification which times may now have other outcomes."""
     if added := connection.executemany(statement, _parameters(table, rows)).rowcount:
         connection.execute(
             "UPDATE scoring SET since = min(since, ?), until = max(until, ?)",

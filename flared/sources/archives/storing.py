@@ -30,7 +30,7 @@ def store_day(state: State, archive: Archive, report: Report, *, complete: bool)
             state.backfills.mark_complete(archive.table, report.day, nrt=archive.nrt)
             if report.coverage:
                 store.load_coverage(report.coverage)
-                state.backfills.join_coverage()
+                store.join_coverage()
     return added
 
 

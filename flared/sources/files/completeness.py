@@ -1,7 +1,6 @@
 """Which periods an import may record as having a complete flare list."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +38,7 @@ def proven_periods(files: Sequence[Contents], store: ObservationStore) -> list[C
             _refuse_a_list_of_big_flares(file.path, file.coverage, files, store)
             claimed += file.coverage
     reports = [it for it in files if it.coverage and it.kind != COVERAGE.kind]
-    if days := _joined([day for it in reports for day in it.coverage]):
+    if days := list(dict.fromkeys(day for it in reports for day in it.coverage)):
         _refuse_a_list_of_big_flares(reports[0].path, days, files, store)
     return claimed + days
 
@@ -77,13 +76,3 @@ def _inside(times: Floats, periods: pd.DataFrame) -> np.ndarray:
     """A time is in some period if more have started by then than have ended."""
     starts, ends = (np.sort(periods[it].to_numpy()) for it in ("start", "end"))
     return np.searchsorted(starts, times, "right") > np.searchsorted(ends, times, "right")
-
-
-def _joined(days: list[Coverage]) -> list[Coverage]:
-    periods: list[Coverage] = []
-    for day in sorted(days, key=lambda it: (it.min_flux, it.start)):
-        if periods and periods[-1].min_flux == day.min_flux and day.start <= periods[-1].end:
-            periods[-1] = replace(periods[-1], end=max(periods[-1].end, day.end))
-        else:
-            periods.append(day)
-    return periods

@@ -69,6 +69,7 @@ def _store_observations(
             receipts[table.name] = receipt
     if periods:
         receipts["coverage"] = sum(map(store.load_coverage, periods), Receipt())
+        store.join_coverage()
     note_uncovered(files, store)
     return receipts
 

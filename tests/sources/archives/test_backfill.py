@@ -145,7 +145,7 @@ def test_an_interruption_leaves_a_day_whole_or_absent(get, mirror, state, monkey
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(state.backfills, "join_coverage", interrupt)
+        patch.setattr(state.observations, "join_coverage", interrupt)
         with pytest.raises(KeyboardInterrupt):
             get("flares", D)
     assert state.observations.read(FLARES, 0).empty
@@ -341,7 +341,7 @@ def test_joined_coverage_covers_the_same_days_in_the_fewest_periods(tmp_path_fac
         ]
 
     before = state.observations.coverage()
-    state.backfills.join_coverage()
+    state.observations.join_coverage()
     after = state.observations.coverage()
     assert after["received_at"].equals(after["start"])
     for floor, rows in before.groupby("min_flux"):

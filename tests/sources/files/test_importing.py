@@ -1,9 +1,11 @@
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flared.domain.errors import DataError, StoreError
-from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, SHARP, TABLES
+from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, SHARP, SWPC_FORECASTS, TABLES
 from flared.domain.times import DAY, MINUTE, format_time
 from flared.sources.files.importing import store_files
 from flared.sources.files.reading import read_files
@@ -120,3 +122,69 @@ def test_beside_a_daemon_a_failure_claims_no_coverage_and_a_second_try_finishes(
             connection.execute("DROP TRIGGER full")
         receipts = store_files(failing, state)
     assert [receipts[it].stored for it in ("flux", "flares", "coverage")] == [0, 1, 1]
+
+
+KEYWORDS = "T_REC,HARPNUM,NOAA_ARS,USFLUX,AREA\n2014-01-10,7,11950,4,9"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_later_file_fills_in_a_record_as_if_it_had_come_with_the_first(saved, imported, order):
+    files = [saved(KEYWORDS), saved("T_REC,HARPNUM,USFLUX,TOTBSQ\n2014-01-10,7,4,8", "lorentz.csv")]
+    for file in files[::order]:
+        assert store_files(read_files([file]), imported.state)["sharp"].stored == 1
+    for file in files:
+        assert store_files(read_files([file]), imported.state)["sharp"].stored == 0
+    rows = imported.state.observations.read(SHARP, 0)
+    columns = ["assumed", "noaa", "USFLUX", "AREA", "TOTBSQ"]
+    assert rows[columns].to_numpy().tolist() == [[True, "11950", 4, 9, 8]]
+
+
+def test_of_a_later_file_only_what_contradicts_is_a_revision_and_it_wipes_nothing(saved, imported):
+    first, second = saved(KEYWORDS), saved("T_REC,HARPNUM,USFLUX,TOTBSQ\n2014-01-10,7,5,8", "b.csv")
+    for file in (first, second, first, second):
+        store = imported(file)
+    rows = store.read(SHARP, 0)[["assumed", "noaa", "USFLUX", "AREA", "TOTBSQ"]]
+    assert rows.to_numpy().tolist() == [[True, "11950", 4, 9, 8], [False, "11950", 5, 9, 8]]
+
+
+def test_a_record_with_a_real_arrival_is_never_filled_in_afterwards(saved, imported):
+    imported(saved("T_REC,HARPNUM,USFLUX,received_at\n2014-01-10,7,4,2014-01-11"))
+    rows = imported(saved("T_REC,HARPNUM,TOTBSQ\n2014-01-10,7,8")).read(SHARP, 0)
+    assert rows[["USFLUX", "TOTBSQ"]].fillna(0).to_numpy().tolist() == [[4, 0], [4, 8]]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_list_gives_a_flare_its_region_and_another_its_end(saved, imported, order):
+    numbered = saved("peak,class,region\n2023-10-28 14:03,M1.5,3475")
+    timed = saved("date,start,peak,end,class\n2023-10-28,13:50,14:03,16:00,M1.5", "timed.csv")
+    for file in [numbered, timed][::order]:
+        store = imported(file)
+    [(start, end, arrival)] = store.read(FLARES, 0)[["start", "end", "received_at"]].to_numpy()
+    assert (end - start, arrival - end) == (130 * MINUTE, 5 * MINUTE)
+    assert store.read(FLARE_REGIONS, 0)[["assumed", "noaa"]].to_numpy().tolist() == [[True, 13475]]
+
+
+def test_event_reports_imported_one_by_one_make_one_period(saved, imported):
+    event = "10  1153  1202  1210  G16  5  XRA  1-8A  C1.3  5.7E-01  3475"
+    for day in (1, 3, 2):
+        store = imported(saved(f"# Edited Events for 2023 Oct {day}\n{event}\n", "events.txt"))
+    [(start, end)] = store.coverage()[["start", "end"]].to_numpy()
+    assert end - start == 3 * DAY
+
+
+def test_probabilities_in_32_bits_are_stored_as_they_were_issued(saved, imported):
+    table = pd.DataFrame({"issued": ["2013-10-28T22:00"], "lead_day": 1, "p_m": np.float32(0.15)})
+    store = imported(saved(table.to_parquet(), "forecasts.parquet"))
+    assert store.read(SWPC_FORECASTS, 0)["p_m"].tolist() == [0.15]
+
+
+def test_a_writer_that_gives_up_on_a_long_import_says_why_and_harms_nothing(
+    saved, state, monkeypatch
+):
+    monkeypatch.setattr("flared.store.database._BUSY_SECONDS", 0.01)
+    daemon = State(state.folder, state.clock)
+    with state.database.writing():
+        store_files(read_files([saved(flares("C1"))]), state)
+        with pytest.raises(StoreError, match=r"long `flared import`.* Try again"):
+            daemon.observations.seal()
+    assert len(daemon.observations.read(FLARES, 0)) == 1
