@@ -33,4 +33,5 @@ class History:
             it.name: it.conform(nothing).assign(received_at=0, assumed=False)
             for it in (FLUX, SHARP, FLARES, FLARE_REGIONS, REGIONS)
         }
-        return cls(**tables, coverage=nothing.assign(start=0, end=0, min_flux=0.0, received_at=0))
+        coverage = nothing.assign(start=0, end=0, min_flux=0.0, received_at=0)
+        return cls(**tables, coverage=coverage, images=None)

@@ -117,7 +117,7 @@ class Imagery:
             patch = bool(sample["nrt"]), int(sample["harp"])
             yield PatchImages(self._settings, *patch, times, need.segments), times
 
-    def _sequence(self, patch: PatchImages, times: list[int], need: ImageNeed) -> Iterator[bool]:
+    def _sequence(self, patch: PatchImages, times: list[int], need: ImageNeed) -> Iterator[object]:
         """The newest frame that can be had, then those in step before it."""
         for place, newest in enumerate(times):
             yield (is_whole := self._cache(patch, newest))
@@ -138,7 +138,7 @@ class Imagery:
         self.health.note_frame(at)
         return True
 
-    def _window(self, patch: PatchImages, times: list[int], need: ImageNeed) -> Iterator[None]:
+    def _window(self, patch: PatchImages, times: list[int], need: ImageNeed) -> Iterator[object]:
         """Give Lorentz parameters to the records that lack them, newest first."""
         records = self._records(patch, min(filter(None, in_step(times, need))), times[0])
         is_done = records[list(LORENTZ_KEYWORDS)].notna().any(axis=1)
@@ -146,7 +146,7 @@ class Imagery:
             self.health.note_frame(int(records["time"][is_done].max()))
         for at in sorted(set(records["time"][~is_done]) & set(times), reverse=True):
             self._complete(patch, at)
-            yield
+            yield at
 
     def _records(self, patch: PatchImages, first: int, last: int) -> pd.DataFrame:
         held = self._state.observations.current(SHARP, first, last)

@@ -29,14 +29,17 @@ class ClassifierTrainer:
         self._fitting = Fitting(recipe, workshop.context)
         self._targets = Targets.of(recipe.classes, recipe.windows)
         self._horizon = max(window.end for window in recipe.windows)
-        windows, samples = [], []
+        windows, samples, unseen = [], [], list(recipe.input.sharp)
         advance = workshop.progress(f"Reading history for {recipe.name}", len(times))
         for snapshot in snapshots(workshop.store, times, advance):
             found, usable = recipe.input.windows(snapshot)
+            unseen = [it for it in unseen if np.isnan(snapshot.sharp([it])).all()]
             windows.append(found)
             samples.append((snapshot.regions if recipe.input.sharp else snapshot.disks)[usable])
         self._windows = np.concatenate(windows)
         self._samples = pd.concat(samples, ignore_index=True)
+        if 0 < len(unseen) < len(recipe.input.sharp):
+            raise ModelError(f"the period has no {', '.join(unseen)}, which {recipe.name} reads")
         if self._samples.empty:
             raise ModelError(f"the period has none of the data that {recipe.name} reads")
         self.sample_times = np.unique(self._samples["issued_at"])

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from astropy.io import fits
+from onnx import parser
 
 from flared import Answers, ImageModel, ImageNeed, ModelCard, Prediction, hookimpl
 from flared.domain.errors import ModelError
@@ -322,6 +323,11 @@ def test_a_slow_model_keeps_its_own_schedule_and_stays_current_between_turns(wat
     assert calls == [1, 1, 1, 1, 2]
 
 
+def harp_377s_parameters():
+    parts = {it: read_fits(fits_path(HARP_377, it)).segments[it] for it in lorentz.SEGMENTS}
+    return lorentz.lorentz_parameters(Frame(parts))
+
+
 def test_lorentz_parameters_join_the_live_records_and_survive_the_next_poll(watching, jsoc, state):
     jsoc.files[1] = real_files(HARP_377)
     model = SimpleNamespace(card=ModelCard("1", lorentz_steps=2), predict=None)
@@ -336,8 +342,7 @@ def test_lorentz_parameters_join_the_live_records_and_survive_the_next_poll(watc
     fetched = len(jsoc.downloads())
     run.turn()
 
-    parts = [read_fits(fits_path(HARP_377, it)).segments[it] for it in lorentz.SEGMENTS]
-    known = lorentz.lorentz_parameters(Frame(dict(zip(lorentz.SEGMENTS, parts, strict=True))))
+    known = harp_377s_parameters()
     expected = [[np.nan, known[it], known[it]] for it in LORENTZ_KEYWORDS]
     np.testing.assert_allclose(model.windows[0], expected, rtol=1e-6)
     assert np.isnan(model.windows[1:]).all()
@@ -376,6 +381,29 @@ def test_lorentz_parameters_undo_no_revision_that_came_during_their_download(wat
 
     assert record(state.observations)["TOTBSQ"].item() > 0
     assert record(state.observations)["USFLUX"].item() == pytest.approx(1e21)
+
+
+@pytest.mark.slow
+def test_a_model_folder_that_lists_a_lorentz_parameter_answers_in_the_daemon(tmp_path):
+    (folder := tmp_path / "plugins" / "forces").mkdir(parents=True)
+    graph = parser.parse_model(
+        '<ir_version: 8, opset_import: ["": 17]> '
+        "squashed (float[N, 1] x) => (float[N, 1] y) { y = Sigmoid(x) }"
+    )
+    (folder / "model.onnx").write_bytes(graph.SerializeToString())
+    (folder / "manifest.yaml").write_text(
+        "input: {sharp: [EPSZ], steps: 2}\n"
+        "representation: vlt\n"
+        "outputs: [{class: M1, window: 0h-24h, graph: model.onnx}]\n"
+    )
+    config = write_config(tmp_path, plugin_dirs=["plugins"])
+
+    with ImageUpstream() as jsoc, running_daemon(config, env=jsoc.env()) as daemon:
+        daemon.wait_until_ready()
+        [row] = daemon.wait_for(lambda: [it for it in daemon.rows() if it["model"] == "forces"])
+
+    expected = 1 / (1 + np.exp(-harp_377s_parameters()["EPSZ"]))
+    assert row["probability"] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from flared.domain.errors import ConfigError, ModelError
-from flared.domain.tables import FLARES, Records
+from flared.domain.tables import FLARES, SHARP, Coverage, Records
 from flared.domain.targets import ALERT_TARGETS, Targets
 from flared.domain.times import DAY, parse_time
 from flared.forecast.issuing import issue
@@ -24,6 +24,7 @@ from flared.train.recipe import load_recipe
 from flared.train.training import train, trainer_for
 from flared.train.workshop import Workshop
 from tests.support import run_flared
+from tests.support.images import patch_records
 from tests.support.records import snapshot
 
 START, END = parse_time("2013-07-01"), parse_time("2013-11-01")
@@ -144,6 +145,15 @@ def test_training_does_not_overwrite_other_files(tmp_path):
     result = run_flared("train", "--output", tmp_path)
     assert "holds more than a model" in result.stderr
     assert (tmp_path / "consensus" / "thesis.tex").exists()
+
+
+def test_a_keyword_that_the_history_lacks_is_named(state, context):
+    state.observations.load(Records(SHARP, patch_records(START, [10])))
+    state.observations.load_coverage(Coverage(START - DAY, START + 3 * DAY))
+    recipe = load_recipe("svm-vstat", {"input.sharp": ["USFLUX", "TOTBSQ"]})
+
+    with pytest.raises(ModelError, match="has no TOTBSQ, which"):
+        train(recipe, Workshop(state.observations, context), START, END)
 
 
 def test_an_empty_store_and_an_unknown_recipe_are_explained(state, context):

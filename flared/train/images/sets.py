@@ -71,7 +71,7 @@ class ImageSet:
         return self._read(self.samples.iloc[row], need)
 
     def labels(self, flare_class: FlareClass) -> Floats:
-        return (self.samples["peak_flux"] >= flare_class.flux).to_numpy(np.float64)
+        return (self.samples["peak_flux"].to_numpy() >= flare_class.flux).astype(np.float64)
 
     def where(self, kept: Mask | pd.Series) -> Self:
         return replace(self, samples=self.samples[kept].reset_index(drop=True))
