@@ -15,7 +15,7 @@ from flared.domain.sharp import CADENCE, KEYWORDS
 from flared.domain.tables import SHARP
 from flared.domain.targets import NEXT_DAY, FlareClass
 from flared.snapshot.sharp import record_quality
-from flared.sources.files.keywords import read_instances
+from flared.sources.files.instance_table import read_instances
 
 _FILES_PER_JOB = 200
 # As in lab[M]1.5@7571_id[3686]_… and lab[NF]_id[…, or M1.0@265:Primary_ar115_… and FQ_ar1_….

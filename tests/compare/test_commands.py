@@ -12,7 +12,7 @@ from flared.compare.workers import Workers
 from flared.domain.errors import ConfigError, DataError, ModelError
 from flared.domain.progress import silent
 from flared.domain.targets import FlareClass
-from flared.sources.files.keywords import read_instances
+from flared.sources.files.instance_table import read_instances
 from flared.train.recipe import load_recipe
 
 PNG = b"\x89PNG"

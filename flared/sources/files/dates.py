@@ -12,15 +12,19 @@ from flared.sources.files.conventions import DateOrder
 
 EPOCH = pd.Timestamp(0, tz="UTC")
 
-CLOCK = r"(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d{4})(?: ?[APap][Mm])?(?: ?(?:Z|[-+]\d\d:?\d\d))?"
+_CLOCK = r"(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d{4})(?: ?[APap][Mm])?(?: ?(?:Z|[-+]\d\d:?\d\d))?"
 # A date whose order must be found out.
 UNORDERED = r"^(\d\d?[-./]\d\d?[-./](?:\d{4}|\d\d))(?:\D.*)?$"
 
 _SCALE = r"(?i)[ _]?(?:UTC?|GMT|TAI)$|_Z$"
 _YEAR_FIRST = r"\d{4}(?:[-./]\d\d?[-./]\d|\d{4})"
+# Taken for a number, 0105 loses its first zero.
+_CLOCK_AS_A_NUMBER = r"^(\d{1,4})(?:[.,]0)?$"
+# As pandas writes JSON, from 1995 on. No date in digits starts like this and is as long.
+_MILLISECONDS = r"(?:[89]|1\d)\d{11}(?:\.0)?"
 _SPELT = (
     r"^(?:[A-Za-z]{3,9},? )??(?P<date>[A-Za-z\d]{1,9}[-./ ]{1,2}[A-Za-z\d]{1,9}[-./, ]{1,2}\d{1,4})"
-    rf"(?:[ T,]{{1,3}}(?P<clock>{CLOCK}))?$"
+    rf"(?:[ T,]{{1,3}}(?P<clock>{_CLOCK}))?$"
 )
 _ORDERS: dict[DateOrder, tuple[str, ...]] = {
     "day-first": ("%d %m %Y", "%d %m %y"),
@@ -39,7 +43,21 @@ def parse_times(words: "pd.Series[str]", order: DateOrder) -> "pd.Series[pd.Time
     days = spelt["date"].map({it: _iso_date(it, order) for it in spelt["date"].unique()})
     rewritten = days.astype("str") + " " + spelt["clock"].fillna("00:00")
     others = pd.to_datetime(rewritten, utc=True, errors="coerce", format="mixed")
-    return times.fillna(others.dt.as_unit("s"))
+    counts = words[words.str.fullmatch(_MILLISECONDS)].astype("float64")
+    counted = pd.to_datetime(counts, unit="ms", utc=True)
+    return times.fillna(others.dt.as_unit("s")).fillna(counted.dt.as_unit("s"))
+
+
+def are_clocks(words: "pd.Series[str]") -> bool:
+    """Whether all are times of day. Numbers of two digits alone may as well be hours."""
+    is_clock = words.str.fullmatch(_CLOCK) | words.str.fullmatch(_CLOCK_AS_A_NUMBER)
+    return bool(is_clock.all() and words.str.match(r"\d{3}|\d+:").any())
+
+
+def on_first_day(clocks: "pd.Series[str]") -> "pd.Series[str]":
+    """Times of day as times that ``parse_times`` reads as seconds since midnight."""
+    digits = clocks.str.extract(_CLOCK_AS_A_NUMBER, expand=False).str.zfill(4)
+    return "1970-01-01 " + digits.fillna(clocks)
 
 
 def from_tai(seconds: "pd.Series[float]", in_tai: "pd.Series[bool]") -> "pd.Series[float]":

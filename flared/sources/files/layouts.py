@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flared.domain.sharp import KEYWORDS
-from flared.sources.files import daily, goes, issued, sharp
+from flared.sources.files import daily, flares, flux, issued, periods, sharp
 from flared.sources.files.contents import Contents
 from flared.sources.files.sheet import Sheet
 
@@ -53,17 +53,18 @@ def _key(heading: str) -> str:
 _SHARP_ONLY = [it for it in KEYWORDS if it != "AREA"]
 _SATELLITE = "satellite sat goes_satellite xrsb_irrad_source"
 _REGION = "noaa_ar ar_noaanum noaa_active_region active_region noaa_region region_number region"
+_TIME = "time time_tag timestamp datetime date_time ut utc time_of_day"
+_PEAK = "peak peak_time max_time max maximum maximum_time event_peaktime max_datetime peak_datetime"
 _FLARE_COLUMNS = (
-    "start start_time begin_time begin event_starttime begin_datetime",
-    "peak peak_time max_time max event_peaktime max_datetime time",
+    "start start_time begin_time begin event_starttime begin_datetime start_datetime",
     "end end_time stop stop_time event_endtime end_datetime",
-    "goes_class fl_goescls max_class flare_class xray_class class goes_cls",
-    f"{_REGION} noaa_number noaa_ar_number noaa ar_number ar reg",
+    "goes_class fl_goescls max_class flare_class xray_class class goes_cls class_type",
+    f"{_REGION} noaa_number noaa_ar_number noaa ar_number active_region_num ar reg",
     *("date event_date", "scale", _SATELLITE, "frm_name", "first_peak", "noaa_received_at"),
 )
 _PEAK_FLUX = "peak_flux max_xrlong xrsb_irrad max_flux"
 _FLUX_COLUMNS = (
-    f"time time_tag timestamp datetime date_time date {_INDEX}",
+    f"{_TIME} date {_INDEX}",
     "xrsb xrsb_flux b_flux b_avg xl long flux_long long_flux 0.1-0.8nm flux",
     "xrsa xrsa_flux a_flux a_avg xs short flux_short short_flux 0.05-0.4nm",
     *(f"xrs{it}_flag xrs{it}_flags xrs{it}_quality" for it in "ab"),
@@ -85,13 +86,13 @@ SHARP_KEYWORDS = Layout(
 )
 FLARE_LIST = Layout(
     "flare list",
-    goes.read_flares,
-    (*_FLARE_COLUMNS, _PEAK_FLUX),
+    flares.read_flares,
+    (*_FLARE_COLUMNS, f"{_PEAK} {_TIME}", _PEAK_FLUX),
     ("start peak", "goes_class peak_flux"),
 )
 COVERAGE = Layout(
     "periods with a complete flare list",
-    daily.read_coverage,
+    periods.read_coverage,
     ("start", "end", "min_flux"),
     ("start", "end", "min_flux"),
 )
@@ -110,21 +111,28 @@ LAYOUTS = (
     # A series of flux may give the class of each minute, and a list of flares may say just "flux".
     Layout(
         "X-ray flux",
-        goes.read_flux,
+        flux.read_flux,
         [it.removesuffix(" flux") for it in _FLUX_COLUMNS],
         ("time", "xrsb"),
     ),
     FLARE_LIST,
     Layout(
         "flare list",
-        goes.read_flares,
-        (*_FLARE_COLUMNS, "peak_flux flux"),
-        ("start", "peak", "peak_flux"),
+        flares.read_flares,
+        (*_FLARE_COLUMNS, _PEAK, "peak_flux flux"),
+        ("start peak", "peak_flux"),
     ),
-    Layout("X-ray flux", goes.read_flux, _FLUX_COLUMNS, ("time", "xrsb")),
+    # Only without a start can the date be the peak's.
+    Layout(
+        "flare list",
+        flares.read_flares,
+        (*_FLARE_COLUMNS, "peak date event_date", _PEAK_FLUX),
+        ("peak", "goes_class peak_flux"),
+    ),
+    Layout("X-ray flux", flux.read_flux, _FLUX_COLUMNS, ("time", "xrsb")),
     Layout(
         "regions of flares",
-        goes.read_flare_regions,
+        flares.read_flare_regions,
         ("first_peak", "noaa_ar"),
         ("first_peak", "noaa_ar"),
     ),

@@ -9,6 +9,7 @@ from flared.domain.region_numbers import REGION_MODULUS, noaa_number
 from flared.sources.files.sheet import Sheet
 
 _LARGEST = 99_999
+_SPREADSHEET_DIGITS = 15
 
 
 def region_numbers(sheet: Sheet, name: str, times: "pd.Series[float]") -> "pd.Series[float]":
@@ -26,9 +27,7 @@ def region_lists(sheet: Sheet, times: "pd.Series[float]") -> "pd.Series[str]":
     time = int(np.nan_to_num(times.max()))
 
     def listed(text: str) -> str:
-        # A spreadsheet may have put a mark between the thousands of a lone number.
-        text = re.sub(r"^(\d\d?)\W(\d{3})(?:[.,]0+)?$", r"\1\2", text)
-        found = {noaa_number(int(it), time) or 0 for it in re.findall(r"\d{4,5}", text)}
+        found = {noaa_number(int(it), time) or 0 for it in re.findall(r"\d{4,5}", _restored(text))}
         return " ".join(map(str, sorted(found - {0})))
 
     lists = sheet.each("NOAA_ARS", listed, "")
@@ -36,3 +35,15 @@ def region_lists(sheet: Sheet, times: "pd.Series[float]") -> "pd.Series[str]":
         return lists
     both = lists + " " + sheet.each("NOAA_AR", listed, "")
     return both.map({it: listed(it) for it in both.unique()}).astype(object)
+
+
+def _restored(text: str) -> str:
+    """A list as it was before a spreadsheet took it for one number. A negative one means none."""
+    if re.fullmatch(r"\d{1,3}(?:\W\d{3})+(?:[.,]00?)?", text):
+        text = "".join(re.findall(r"^\d+|\d{3}", text))
+    if "e+" in text.lower() or re.search(rf"\d{{{_SPREADSHEET_DIGITS}}}0{{5}}", text):
+        raise ValueError("a spreadsheet has rounded this list of regions; open the column as text")
+    if pair := re.fullmatch(r"(\d{4,5})[.,](\d+)", text):
+        # As decimals, the second number has lost its last zeros.
+        return f"{pair[1]} {pair[2].ljust(len(pair[1]), '0')}"
+    return "" if text.startswith("-") else text

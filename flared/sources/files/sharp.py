@@ -8,7 +8,7 @@ import pandas as pd
 from flared.domain.sharp import CADENCE, KEYWORDS
 from flared.domain.tables import SHARP
 from flared.domain.tai import utc_to_tai
-from flared.domain.times import DAY
+from flared.domain.times import DAY, MINUTE
 from flared.sources.files.contents import Contents
 from flared.sources.files.conventions import Series, TimeScale
 from flared.sources.files.dates import from_tai
@@ -71,9 +71,17 @@ def _with_keys(sheet: Sheet, contents: Contents) -> Sheet:
 def _times(sheet: Sheet, contents: Contents) -> "pd.Series[float]":
     times = sheet.times("T_REC")
     unmarked = times.notna() & ~sheet.matches("T_REC", r"(?i).*TAI")
+    if unmarked.any() and _are_utc_cut_to_minutes(sheet, times[unmarked]):
+        contents.taken["time scale"] = "UTC, with the seconds of the 12-minute slots restored"
+        return from_tai(times + MINUTE * unmarked, unmarked)
     scale = _time_scale(sheet, times.where(unmarked)) if unmarked.any() else "tai"
     contents.taken["time scale"] = "TAI, converted to UTC" if scale == "tai" else "UTC"
     return from_tai(times, unmarked) if scale == "tai" else times
+
+
+def _are_utc_cut_to_minutes(sheet: Sheet, readings: "pd.Series[float]") -> bool:
+    """A spreadsheet saves 23:59:26, which is midnight in TAI, as 23:59."""
+    return sheet.conventions.time_scale != "tai" and not ((readings + MINUTE) % CADENCE).any()
 
 
 def _time_scale(sheet: Sheet, readings: "pd.Series[float]") -> TimeScale:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from flared.domain.arrays import Ints
+from flared.domain.times import DAY
 from flared.sources.files import dates, numerals
 from flared.sources.files.conventions import Conventions, DateOrder
 
@@ -48,7 +49,7 @@ class Sheet:
         if name in self and is_datetime64_any_dtype(self.frame[name]):
             seconds = _seconds(pd.to_datetime(self.frame[name], utc=True, cache=False))
         elif self.has_no_dates(name):
-            seconds = self.times("date") + self._parsed_times(name, "1970-01-01 ")
+            seconds = self.times("date") + self._parsed_times(name, dates.on_first_day)
         else:
             seconds = self._parsed_times(name)
             if (in_tai := self.matches(name, r"(?i).*TAI")).any():
@@ -60,8 +61,13 @@ class Sheet:
         """Whether a column holds times of day, which count from the ``date`` column."""
         if name == "date" or "date" not in self:
             return False
-        words = self._words(name)[1].dropna()
-        return len(words) > 0 and bool(words.str.fullmatch(dates.CLOCK).all())
+        return dates.are_clocks(self._words(name)[1].dropna())
+
+    def has_only_days(self, name: str, times: "pd.Series[float]") -> bool:
+        """Whether none of a column's ``times`` has a time of day."""
+        # A lone midnight that is written out may be a real time.
+        is_meant = times.nunique() == 1 and self.matches(name, r".*\d:\d\d.*").any()
+        return not (times % DAY > 0).any() and not is_meant
 
     def numbers(self, name: str) -> "pd.Series[float]":
         if self._is_text(name) and not self._decimal_marks:
@@ -128,9 +134,11 @@ class Sheet:
         numbers = numbers if numbers.dtype == np.float32 else numbers.astype("float64")
         return numbers.mask(np.isinf(numbers))
 
-    def _parsed_times(self, name: str, day: str = "") -> "pd.Series[float]":
+    def _parsed_times(
+        self, name: str, rewrite: Callable[["pd.Series[str]"], "pd.Series[str]"] = lambda it: it
+    ) -> "pd.Series[float]":
         def parse(words: "pd.Series[str]") -> "pd.Series[float]":
-            return _seconds(dates.parse_times(day + words, self._date_order))
+            return _seconds(dates.parse_times(rewrite(words), self._date_order))
 
         return self._parsed(name, parse, "write a date and time, as 2013-10-28T02:03Z")
 
