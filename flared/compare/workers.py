@@ -38,7 +38,8 @@ class Workers:
         """The answers as they come. A cluster gets each ``shared`` argument once for all jobs."""
         dask = {"backend": "dask", "scatter": list(shared) or None} if self.on_cluster else {}
         try:
-            with parallel_config(n_jobs=self.count, **dask):
+            # Arrays are sent, not mapped from files: joblib loses count of those, and says so.
+            with parallel_config(n_jobs=self.count, max_nbytes=None, **dask):
                 parallel = Parallel(return_as="generator_unordered", batch_size=1)
                 yield from parallel(delayed(job)(*it) for it in arguments)
         except self.deaths as error:
