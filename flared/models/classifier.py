@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from flared.domain.arrays import Floats, Ints
+from flared.domain.arrays import Floats, Ints, Mask
 from flared.domain.errors import ModelError
 from flared.domain.forecasts import Answers, Prediction
 from flared.domain.sharp import LORENTZ_KEYWORDS
@@ -23,6 +23,8 @@ BINDING = "flared.input"
 
 # An example may be rounded to whole percents.
 _EXAMPLE_TOLERANCE = 0.005
+# Not zero, since a speck with no strong pixel never gets Lorentz parameters.
+_MOST_FLUX_AWAITED = 0.1
 
 
 class Classifier:
@@ -70,7 +72,17 @@ class Classifier:
                 hazard = summed_hazard(own[:, *_cell(every, output)], issues, count)
                 disk[:, *_cell(every, output)] = calibrated(output.disk, hazard)
         disk = np.maximum(_ordered(disk), strongest_region(own, issues, count))
+        if self.card.lorentz_steps:
+            disk[self._awaits_images(snapshot, usable)] = np.nan
         return Prediction(*(Answers(every.pick(it, targets), "sharp") for it in (disk, own)))
+
+    def _awaits_images(self, snapshot: Snapshot, answered: Mask) -> Mask:
+        """For each issue time, whether much of the flux is in regions that only lack images."""
+        windows, whole = self._input.model_copy(update={"sharp": ["USFLUX"]}).windows(snapshot)
+        flux, issues = windows[:, 0, -1].astype(np.float64), snapshot.region_issues[whole]
+        count = len(snapshot.issue_times)
+        awaited = np.bincount(issues, flux * ~answered[whole], count)
+        return awaited > _MOST_FLUX_AWAITED * np.bincount(issues, flux, count)
 
     def _check_example(self, example: Mapping[str, float]) -> None:
         """Only a known answer can show that a graph gets its inputs as it was fitted on them."""

@@ -17,6 +17,7 @@ from flared.domain.magnetograms import Frame
 from flared.domain.sharp import CADENCE, LORENTZ_KEYWORDS
 from flared.domain.tables import SHARP, Records
 from flared.domain.times import HOUR, MINUTE
+from flared.models.loading import open_folder
 from flared.plugin.registry import Registry
 from flared.represent.field import lorentz
 from flared.service.doctor import surroundings
@@ -383,9 +384,8 @@ def test_lorentz_parameters_undo_no_revision_that_came_during_their_download(wat
     assert record(state.observations)["USFLUX"].item() == pytest.approx(1e21)
 
 
-@pytest.mark.slow
-def test_a_model_folder_that_lists_a_lorentz_parameter_answers_in_the_daemon(tmp_path):
-    (folder := tmp_path / "plugins" / "forces").mkdir(parents=True)
+def forces_model(folder, output=""):
+    folder.mkdir(parents=True)
     graph = parser.parse_model(
         '<ir_version: 8, opset_import: ["": 17]> '
         "squashed (float[N, 1] x) => (float[N, 1] y) { y = Sigmoid(x) }"
@@ -394,8 +394,29 @@ def test_a_model_folder_that_lists_a_lorentz_parameter_answers_in_the_daemon(tmp
     (folder / "manifest.yaml").write_text(
         "input: {sharp: [EPSZ], steps: 2}\n"
         "representation: vlt\n"
-        "outputs: [{class: M1, window: 0h-24h, graph: model.onnx}]\n"
+        f"outputs: [{{class: M1, window: 0h-24h, graph: model.onnx{output}}}]\n"
     )
+    return folder
+
+
+def test_the_disk_waits_for_the_regions_whose_images_are_still_to_come(
+    watching, jsoc, context, tmp_path
+):
+    folder = forces_model(tmp_path / "forces", ", disk: {slope: 1, intercept: 0}")
+    jsoc.files[1] = real_files(HARP_377)
+    run = watching(open_folder(folder, context))
+
+    run.turn()
+    assert current(run.station)["watcher"].samples["scope"].tolist() == ["region"]
+
+    jsoc.files = dict.fromkeys(jsoc.files, jsoc.files[1])
+    run.turn(after=HOUR)
+    assert current(run.station)["watcher"].samples["scope"].tolist() == ["disk", *["region"] * 4]
+
+
+@pytest.mark.slow
+def test_a_model_folder_that_lists_a_lorentz_parameter_answers_in_the_daemon(tmp_path):
+    forces_model(tmp_path / "plugins" / "forces")
     config = write_config(tmp_path, plugin_dirs=["plugins"])
 
     with ImageUpstream() as jsoc, running_daemon(config, env=jsoc.env()) as daemon:
