@@ -26,23 +26,29 @@ _MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 def cases(bench: Bench) -> Iterator[Case]:
-    for count, side in bench.sizes((15, int(os.environ.get("LLM_IMAGE_SIZE", 128))), quick=(2, 64)):
-        inputs, base = Inputs(frames=count), Base(model=_MODEL, image_size=side)
-        try:
-            require_extra()
-            network = Blueprint(base, inputs.prompt.answers, None, bench.device, 2 * count)()
-        except FlaredError as error:
-            raise SkippedError(str(error)) from error
-        view = inputs.view
-        fields = np.random.default_rng(0).normal(0, 100, (count + 1, view.size, view.size))
-        frames = [Frame({LINE_OF_SIGHT: it}, view.pixel_size) for it in fields]
-        cycle(network, inputs, frames[:-1])
+    count, side = (2, 64) if bench.quick else (15, int(os.environ.get("LLM_IMAGE_SIZE", 128)))
+    inputs, base = Inputs(frames=count), Base(model=_MODEL, image_size=side)
+    try:
+        require_extra()
+        network = Blueprint(base, inputs.prompt.answers, None, bench.device, 2 * count)()
+    except FlaredError as error:
+        raise SkippedError(str(error)) from error
+    view, random = inputs.view, np.random.default_rng(0)
+
+    def arriving(new: int) -> list[Frame]:
+        fields = random.normal(0, 100, (new, view.size, view.size))
+        return [Frame({LINE_OF_SIGHT: it}, view.pixel_size) for it in fields]
+
+    cycle(network, inputs, frames := arriving(count))
+    # After 12 minutes, and after an hour.
+    for new in bench.sizes(1, 5, quick=1):
+        frames = frames[new:] + arriving(new)
         yield Race(
-            work="JW-Flare, a cycle with one new frame",
-            size=f"SmolVLM-256M, {count} frames at {side} px, 3 classes",
+            work="JW-Flare",
+            size=f"SmolVLM-256M, 3 classes, {count} frames at {side} px, {new} of them new",
             baseline="transformers",
-            ours=partial(cycle, network, inputs, frames[1:]),
-            theirs=partial(plain_calls, network, inputs, frames[1:]),
+            ours=partial(cycle, network, inputs, frames),
+            theirs=partial(plain_calls, network, inputs, frames),
             check=close(atol=2e-2 if network.model.device.type == "cuda" else 1e-4),
             target=5,
             once=True,
