@@ -23,6 +23,8 @@ def add_history(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
         return revisions.add_assumed(connection, table, _with_arrival(table, rows), now)
     given, held = _by_key(table, rows), _by_key(table, stored)
     given = given[~given.index.isin(_keys_known_in_full(given, held))]
+    if given.empty:
+        return 0
     assumed = held[stored["assumed"].to_numpy()]
     lacking = assumed[(assumed.isna() & given.reindex(assumed.index).notna()).any(axis="columns")]
     revisions.replace_assumed(connection, table, _completed(table, lacking, given))
@@ -36,7 +38,8 @@ def add_history(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
 def _by_key(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     """The values alone, with NaN for missing text too."""
     values = rows.set_index(list(table.key))[[*table.values, *table.packed]]
-    return values.mask(values == "")
+    texts = [name for name, dtype in table.values.items() if dtype == "object"]
+    return values.assign(**{it: values[it].mask(values[it] == "") for it in texts})
 
 
 def _keys_known_in_full(given: pd.DataFrame, held: pd.DataFrame) -> pd.Index:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from flared.domain.progress import Progress, silent
-from flared.domain.tables import FLARE_REGIONS, FLARES, TABLES, Records, Table
+from flared.domain.tables import FLARE_REGIONS, FLARES, TABLES, Coverage, Records, Table
 from flared.domain.times import DAY
 from flared.sources.files.completeness import note_uncovered, proven_periods
 from flared.sources.files.contents import Contents
@@ -22,6 +22,8 @@ Receipts = dict[str, Receipt]
 
 # The store takes a stretch at a time, so that it needs little memory beyond that of the rows.
 _STRETCH = 128 * DAY
+# Each period is compared with all that are stored, so daily ones are joined along the way.
+_PERIODS_AT_ONCE = 200
 
 
 def import_archives(
@@ -68,10 +70,17 @@ def _store_observations(
         if frames:
             receipts[table.name] = receipt
     if periods:
-        receipts["coverage"] = sum(map(store.load_coverage, periods), Receipt())
-        store.join_coverage()
+        receipts["coverage"] = _store_coverage(periods, store)
     note_uncovered(files, store)
     return receipts
+
+
+def _store_coverage(periods: list[Coverage], store: ObservationStore) -> Receipt:
+    receipt = Receipt()
+    for first in range(0, len(periods), _PERIODS_AT_ONCE):
+        receipt = sum(map(store.load_coverage, periods[first : first + _PERIODS_AT_ONCE]), receipt)
+        store.join_coverage()
+    return receipt
 
 
 def _stretches(table: Table, frames: list[pd.DataFrame]) -> Iterator[pd.DataFrame]:
