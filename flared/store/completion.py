@@ -21,7 +21,7 @@ def add_history(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
     stored = revisions.select(connection, table, first, last, _EVER).frame()
     if stored.empty:
         return revisions.add_assumed(connection, table, _with_arrival(table, rows), now)
-    given, held = _by_key(table, rows), _by_key(table, stored)
+    given, held = by_key(table, rows), by_key(table, stored)
     given = given[~given.index.isin(_keys_known_in_full(given, held))]
     if given.empty:
         return 0
@@ -35,7 +35,7 @@ def add_history(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
     return len(lacking) + revisions.add_assumed(connection, table, rows[~has_filled_in], now)
 
 
-def _by_key(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
+def by_key(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     """The values alone, with NaN for missing text too."""
     values = rows.set_index(list(table.key))[[*table.values, *table.packed]]
     texts = [name for name, dtype in table.values.items() if dtype == "object"]

@@ -11,9 +11,10 @@ import pandas as pd
 
 from flared.domain.arrays import Mask
 from flared.domain.flare_identity import PEAK_TOLERANCE, identify
-from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, Records
+from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, SHARP, Records
 from flared.sources.archives.catalogue import Archive
 from flared.sources.archives.report import Report
+from flared.store.completion import by_key
 from flared.store.observations import ObservationStore
 from flared.store.state import State
 
@@ -24,8 +25,11 @@ def store_day(state: State, archive: Archive, report: Report, *, complete: bool)
     with state.database.writing(bulk=True):
         for records in report.records:
             if len(records.rows):
-                new = Records(records.table, records.rows[~_is_held(records, store)])
+                is_held = _is_held(records, store)
+                new = Records(records.table, records.rows[~is_held])
                 added[records.table.name] += store.load(new).stored
+                if records.table is SHARP and is_held.any():
+                    store.load(_lacking(records.rows[is_held], store))
         if complete:
             state.backfills.mark_complete(archive.table, report.day, nrt=archive.nrt)
             if report.coverage:
@@ -44,6 +48,14 @@ def _is_held(records: Records, store: ObservationStore) -> Mask:
     # A second satellite's minute would displace the one that forecasts have used.
     key = ["time"] if table is FLUX else list(table.key)
     return pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(held[key]))
+
+
+def _lacking(rows: pd.DataFrame, store: ObservationStore) -> Records:
+    """The values that imported records have none of, such as SWAN-SF's positions and regions."""
+    held = store.current(SHARP, int(rows["time"].min()), int(rows["time"].max()))
+    imported, given = by_key(SHARP, held[held["assumed"]]), by_key(SHARP, rows)
+    given = given[given.index.isin(imported.index)]
+    return Records(SHARP, given.where(imported.reindex(given.index).isna()).reset_index())
 
 
 def _is_listed(flares: pd.DataFrame, store: ObservationStore) -> Mask:

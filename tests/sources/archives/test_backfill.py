@@ -260,6 +260,22 @@ class TestSharp:
         assert rows["time"].tolist() == list(range(day - 35, day + 2 * DAY - 35, 12 * MINUTE))
         assert set(rows["received_at"] - rows["time"]) == {72 * MINUTE}
 
+    def test_an_imported_record_gains_what_it_lacks_and_keeps_the_rest(
+        self, get, upstream, state, wire
+    ):
+        recording = wire("jsoc/rs_list_hmi.sharp_cea_720s_harp3604_all.json.gz")
+        upstream.faults["jsoc_info"] = body(gzip.decompress(recording))
+        day = parse_time("2014-01-10")
+        own = {"time": [day - 35], "nrt": 0, "harp": 3604, "USFLUX": 1.0, "TOTBSQ": 2.0}
+        state.observations.load(Records(SHARP, pd.DataFrame(own)))
+
+        get("sharp", day)
+
+        [first, second] = state.observations.read(SHARP, 0, day + 12 * MINUTE).itertuples()
+        assert (first.USFLUX, first.TOTBSQ, first.assumed) == (1, 2, True)
+        assert first.noaa == second.noaa != ""
+        assert pytest.approx(second.LAT_FWT, abs=1) == first.LAT_FWT
+
     def test_each_series_has_its_own_record_and_its_own_delay(self, get, upstream, state):
         serve_definitive(upstream)
         day = TODAY - 5 * DAY
