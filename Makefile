@@ -3,6 +3,8 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEV_TOOLS := .venv/.dev-tools
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+# One thread each, or the two processes spin against each other.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
 ARCHIVE ?= ../shared/data/archive
 
 .PHONY: run demo test test-slow test-gpu test-wheel bench endurance lint models skill
@@ -14,10 +16,10 @@ demo: $(INSTALLED)
 	$(BIN)/flared --config config.yaml demo
 
 test: $(DEV_TOOLS)
-	$(BIN)/pytest --numprocesses 2 -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: $(DEV_TOOLS)
-	$(BIN)/pytest --numprocesses 2 -m slow
+	$(PYTEST) -m slow
 
 test-gpu: $(DEV_TOOLS)
 	REQUIRE_GPU=1 $(BIN)/pytest tests/gpu

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 
 import pytest
@@ -14,6 +15,8 @@ from tests.support.archive import cut_archive
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and would pass that on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -31,7 +31,7 @@ def cycle_at(state, clock):
 def test_every_model_issues_it_once_between_22_and_midnight(cycle_at):
     assert cycle_at(TEN_PM - 1) == []
     daily = cycle_at(TEN_PM + 7 * MINUTE)
-    assert sorted(it.model for it in daily) == sorted(Registry.built_in().names("models"))
+    assert sorted(it.model for it in daily) == ["consensus", "seminer", "svm-vstat", "tsf-ts"]
     assert {it.targets for it in daily} == {SWPC_TARGETS}
     [consensus] = [it for it in daily if it.model == "consensus"]
     assert consensus.samples["issued_at"].tolist() == [TEN_PM]

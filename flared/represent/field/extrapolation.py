@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from flared.config.fields import Section
 from flared.config.settings import Device
@@ -79,11 +80,14 @@ def extrapolate(
     faces[:, 0, ...] = like(faces, bottom)
     trust = _TRUST * photosphere.known * np.minimum(np.hypot(*bottom[:2]) / _TRUSTED_GAUSS, 1)
     guess = None if previous is None else carried_over(previous, photosphere, layers)
-    field, steps = force_free_field(
-        potential,
-        Boundary(faces, _BUFFER, like(faces, trust)),
-        steps=settings.steps,
-        tolerance=settings.tolerance,
-        guess=None if guess is None else like(faces, guess),
-    )
+    # On two cores, a second thread saves a sixth of the time, and takes ten times as long when
+    # another process wants its core.
+    with threadpool_limits(1, "blas"):
+        field, steps = force_free_field(
+            potential,
+            Boundary(faces, _BUFFER, like(faces, trust)),
+            steps=settings.steps,
+            tolerance=settings.tolerance,
+            guess=None if guess is None else like(faces, guess),
+        )
     return Cube(on_host(field), photosphere.cell_size, steps, warm=guess is not None)
