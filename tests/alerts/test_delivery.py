@@ -88,6 +88,7 @@ def test_dripping_answers_are_cut_so_that_they_cannot_block_a_sink_for_good(monk
 
 
 @pytest.mark.parametrize("scheme", ["http", "json"])
+@pytest.mark.slow
 def test_a_hanging_sink_does_not_keep_the_process_alive(tmp_path, webhook, scheme):
     webhook.answer = HANG
     sink = hook(webhook.url, deadline="1h")

@@ -134,6 +134,7 @@ def compare(folder, year, levels):
         ("april-2026", "2026-04", [(40, 41, 3, 42), (5, 5, 0, 5), (0, 0, 0, 0), (0, 0, 0, 0)]),
     ],
 )
+@pytest.mark.slow
 def test_agreement_with_the_flare_lists(real_data, folder, year, expected):
     assert list(compare(real_data / folder, year, ["C1", "M1", "M5", "X1"])) == expected
 

@@ -32,6 +32,7 @@ receivers: [{{name: hook, webhook_configs: [{{url: "{webhook.url}"}}]}}]
         yield url
 
 
+@pytest.mark.slow
 def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhook):
     def notified(status):
         groups = (it["commonLabels"] for it in webhook.matching({"status": status}))
@@ -63,6 +64,7 @@ def test_two_daemons_make_alertmanager_notify_once(station, alertmanager, webhoo
     ]
 
 
+@pytest.mark.slow
 def test_an_alert_outlasts_a_stopped_daemon_and_ends_when_it_is_lifted(
     station, alertmanager, webhook
 ):
@@ -126,6 +128,7 @@ def test_e_mail_arrives_and_a_models_words_stay_text(station):
     assert "＜script＞＠everyone" in letter.get_content()
 
 
+@pytest.mark.slow
 def test_an_e_mail_that_is_refused_for_good_goes_out_abridged_and_in_its_turn(station):
     letters = []
 

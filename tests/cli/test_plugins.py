@@ -18,6 +18,7 @@ def invoke(*arguments):
 
 
 @pytest.mark.parametrize("kind", NewKind)
+@pytest.mark.slow
 def test_a_new_plugin_works_as_it_is(tmp_path, kind):
     assert invoke("plugins", "new", "my-own", "--dir", tmp_path, "--kind", kind).exit_code == 0
     assert_plugin_works(tmp_path / "my-own.py", live=True)
@@ -51,6 +52,7 @@ def test_check_finds_a_model_whose_replay_would_differ(tmp_path):
     assert "problem  model moody: its answers in a replay differ" in done.stdout
 
 
+@pytest.mark.slow
 def test_broken_plugins_are_listed_and_cost_other_commands_nothing(tmp_path):
     folder, config = tmp_path / "plugins", write_config(tmp_path)
     drop_model(folder, "sound", "print('chatter') or 0.25")

@@ -33,6 +33,7 @@ def test_it_says_so_when_no_window_has_closed(tmp_path):
     assert json.loads(verify(state, "--json")) == []
 
 
+@pytest.mark.slow
 def test_it_says_beats_only_with_an_interval_that_excludes_zero(tmp_path):
     state = State(tmp_path)
     times = int(time.time()) // DAY * DAY + 22 * HOUR - np.arange(5, 145) * DAY
@@ -50,6 +51,7 @@ def test_it_says_beats_only_with_an_interval_that_excludes_zero(tmp_path):
     assert "beats" not in verify(state, "--days", "100")
 
 
+@pytest.mark.slow
 def test_real_forecasts_score_as_they_do_when_worked_out_from_the_archive_s_files(
     real_data, tmp_path
 ):

@@ -156,6 +156,7 @@ def test_keywords_are_not_scored_on_what_they_were_selected_on(sweep, pairs):
     assert comparison.left_out["pair"].tolist() == ["P1–P2"]
 
 
+@pytest.mark.slow
 def test_local_processes_and_a_cluster_give_the_same_results(sweep, pairs, settings, tmp_path):
     recipes = [*RECIPES, recipe("svm", representation="vstat", sampling="undersample")]
     expected = sweep.run(recipes, pairs)

@@ -12,6 +12,7 @@ from tests.support.upstream import FakeUpstream
 
 
 @pytest.mark.timeout(180)
+@pytest.mark.slow
 def test_the_demo_forecasts_and_alerts_and_touches_nothing_real(tmp_path):
     scratch, real = tmp_path / "scratch", tmp_path / "real"
     scratch.mkdir()

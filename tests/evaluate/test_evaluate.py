@@ -18,6 +18,8 @@ from flared.train.workshop import Workshop
 from flared.verify import league
 from tests.support import NOON, ROOT, run_flared
 
+pytestmark = pytest.mark.slow
+
 QUICK = """
 method: consensus
 every: 11h

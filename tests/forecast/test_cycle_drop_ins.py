@@ -61,6 +61,7 @@ def live(state, clock, tmp_path):
         yield live
 
 
+@pytest.mark.slow
 def test_the_last_good_version_serves_through_broken_ones_and_a_restart(live, caplog):
     live.start()
     path = drop_model(live.folder, "mine", "0.25")

@@ -23,6 +23,8 @@ from flared.train.llm.training import train
 from flared.train.recipe import load_recipe
 from tests.support.llm import completion, query_of
 
+pytestmark = pytest.mark.slow
+
 C1 = FlareClass.parse("C1")
 
 

@@ -153,6 +153,7 @@ def test_a_sharp_is_read_at_the_scale_of_the_training_patches(bundled, real_data
     assert from_sharp == from_patch
 
 
+@pytest.mark.slow
 def test_the_bundled_scores_are_what_the_served_model_earns(bundled, real_data):
     manifest, level = ModelFolder.read(BUNDLED / "cnn-los").manifest, FlareClass.parse("C1")
     images = ImageSet.open(MAGNETOGRAMS / "ar_patches_2026.parquet")

@@ -24,6 +24,8 @@ from tests.support.programs import program, running_alertmanager, running_promet
 from tests.support.upstream import FakeUpstream
 from tests.support.webhook import Webhook, eventually
 
+pytestmark = pytest.mark.slow
+
 DAYS = 30
 
 

@@ -17,6 +17,8 @@ from tests.support.daemon import running_daemon, write_config
 from tests.support.plugins import CRASHES, EXAMPLES, drop, drop_model, install, is_alive, model_code
 from tests.support.webhook import Webhook, eventually
 
+pytestmark = pytest.mark.slow
+
 EVERY = 3
 
 UNKNOWN_REGION = """

@@ -73,6 +73,7 @@ def test_sigterm_ends_a_start_that_is_blocked_on_the_database(tmp_path):
             assert daemon.log == ""
 
 
+@pytest.mark.slow
 def test_the_x_flare_of_24_april_is_announced_while_jsoc_and_another_sink_hang(tmp_path, real_data):
     with (
         FakeUpstream(april_week(now_is="2026-04-24T01:11Z")) as upstream,
@@ -100,6 +101,7 @@ def test_the_x_flare_of_24_april_is_announced_while_jsoc_and_another_sink_hang(t
         assert len(webhook.matching(wanted)) == 1
 
 
+@pytest.mark.slow
 def test_the_april_week_is_forecast_as_feeds_return_and_replay_agrees(tmp_path, real_data):
     with FakeUpstream(april_week(now_is="2026-04-22T12:00Z")) as upstream, Webhook() as webhook:
         upstream.faults["jsoc_info"] = status(503)

@@ -31,6 +31,8 @@ from tests.support.daemon import running_daemon, write_config
 from tests.support.records import snapshot
 from tests.support.upstream import FakeUpstream, april_week
 
+pytestmark = pytest.mark.slow
+
 START, END = parse_time("2013-10-08"), parse_time("2013-11-14")
 TARGETS = Targets.of(["C1"], ["0h-24h"])
 

@@ -74,6 +74,7 @@ def ramps():
     return windows, np.arange(250) < 50
 
 
+@pytest.mark.slow
 def test_timegan_learns_the_level_spread_and_trend_of_flaring_windows(ramps):
     made = run([TimeGan(iterations=100, hidden=12)], *ramps).synthetic
     assert made.shape == (150, 2, 10)

@@ -106,6 +106,7 @@ def test_each_kind_of_recipe_trains_into_a_folder_that_serves_the_same(
 
 
 @pytest.mark.parametrize("name", ["consensus", "svm-vstat"])
+@pytest.mark.slow
 def test_flares_after_the_training_period_do_not_change_the_model(
     name, storm_archive, context, tmp_path
 ):
@@ -126,6 +127,7 @@ def test_flares_after_the_training_period_do_not_change_the_model(
     assert version() == before
 
 
+@pytest.mark.slow
 def test_a_users_recipe_trains_from_the_command_line(storm_archive, tmp_path):
     (recipe := tmp_path / "mine.yaml").write_text(
         "input: {sharp: [usflux, R_VALUE]}\npreprocess: [arcsinh, zscore]\nrepresentation: vlt\n"

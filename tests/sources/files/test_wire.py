@@ -230,6 +230,7 @@ def test_a_recording_imports_to_its_own_values_or_is_refused_for_its_reason(name
         check(content.decode("latin-1"), imported(path))
 
 
+@pytest.mark.slow
 def test_the_whole_folder_imports_once_and_tells_what_it_skipped(real_data, tmp_path):
     command, env = ("import", WIRE, "--skip-bad"), {"FLARED_STATE_DIR": str(tmp_path)}
     first, second = (run_flared(*command, env=env).stdout for _ in "12")

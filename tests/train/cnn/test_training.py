@@ -25,6 +25,8 @@ from flared.train.recipe import load_recipe
 from tests.support.image_sets import QUICK, START
 from tests.support.images import MAGNETOGRAMS
 
+pytestmark = pytest.mark.slow
+
 M1 = Targets.of(["M1"], ["0h-24h"])
 
 
