@@ -21,8 +21,8 @@ from .domain.targets import Window as Window
 from .domain.times import DAY as DAY
 from .domain.times import HOUR as HOUR
 from .domain.times import MINUTE as MINUTE
-from .models.images import ImageModel as ImageModel
 from .lab import Lab as Lab
+from .models.images import ImageModel as ImageModel
 from .plugin.hooks import API_VERSION as API_VERSION
 from .plugin.hooks import Register as Register
 from .plugin.hooks import hookimpl as hookimpl

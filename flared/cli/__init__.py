@@ -17,8 +17,8 @@ from flared.cli.compare import compare
 from flared.cli.demo import demo
 from flared.cli.doctor import doctor
 from flared.cli.evaluate import evaluate
-from flared.cli.extrapolate import extrapolate
 from flared.cli.export import export
+from flared.cli.extrapolate import extrapolate
 from flared.cli.files import files
 from flared.cli.forecast import forecast
 from flared.cli.import_ import import_

@@ -13,8 +13,8 @@ from flared.snapshot.lookback import LOOKBACK
 from flared.sources.archives.accounts import periods
 from flared.sources.archives.backfill import days_between, fill
 from flared.sources.archives.catalogue import Archive, chosen
-from flared.sources.archives.pacing import Sleep
 from flared.sources.archives.science_flux import WHOLE_DAY_MINUTES
+from flared.sources.pacing import Sleep
 from flared.sources.swpc.flares import LIST_SPAN
 from flared.store.state import State
 

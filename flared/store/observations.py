@@ -12,7 +12,6 @@ from flared.domain.flare_identity import identify
 from flared.domain.history import History
 from flared.domain.sharp import LORENTZ_KEYWORDS
 from flared.domain.tables import (
-    COVERAGE_GRACE,
     FLARE_REGIONS,
     FLARES,
     FLUX,
@@ -26,6 +25,7 @@ from flared.domain.tables import (
 from flared.domain.times import DAY, Clock
 from flared.snapshot.indexes import run_ends
 from flared.snapshot.lookback import LOOKBACK
+from flared.store import coverage as periods
 from flared.store import revisions
 from flared.store.completion import add_history
 from flared.store.database import Database
@@ -93,25 +93,9 @@ class ObservationStore:
         return Receipt(stored, len(rows) - future - stored, future)
 
     def receive_coverage(self, coverage: Coverage) -> None:
-        """Record how far the live flare list is now complete.
-
-        A period that is still within its grace grows in place. That changes no earlier view,
-        because every forecast so far has taken it to reach its own issue time.
-        """
+        """Record how far the live flare list is now complete."""
         with self._database.writing() as connection:
-            now = self._arrival(connection)
-            values = {**vars(coverage), "end": min(coverage.end, now), "now": now}
-            grown = connection.execute(
-                f"""UPDATE coverage SET "end" = max("end", :end)
-                WHERE NOT assumed AND min_flux = :min_flux AND received_at <= :now
-                AND :start BETWEEN start AND "end"
-                AND ("end" >= :end OR "end" + {COVERAGE_GRACE} >= :now)""",
-                values,
-            ).rowcount
-            if not grown:
-                connection.execute(
-                    "INSERT INTO coverage VALUES (:start, :end, :min_flux, :now, 0)", values
-                )
+            periods.extend(connection, coverage, self._arrival(connection))
 
     def load_coverage(self, coverage: Coverage) -> Receipt:
         """Record a period of history. Without an arrival, it was known as it went by."""
@@ -119,14 +103,7 @@ class ObservationStore:
             now = self._arrival(connection)
             if coverage.start > now:
                 return Receipt(future=1)
-            stored = connection.execute(
-                """INSERT INTO coverage SELECT :start, :end, :min_flux,
-                    coalesce(:received_at, :start), :received_at IS NULL
-                WHERE NOT EXISTS (SELECT 1 FROM coverage
-                    WHERE received_at <= coalesce(:received_at, :start)
-                    AND start <= :start AND "end" >= :end AND min_flux <= :min_flux)""",
-                {**vars(coverage), "end": min(coverage.end, now)},
-            ).rowcount
+            stored = periods.add(connection, coverage, now)
         return Receipt(stored, 1 - stored)
 
     def join_coverage(self) -> None:
@@ -135,22 +112,7 @@ class ObservationStore:
         Every snapshot goes through the periods, and daily reports would leave thousands.
         """
         with self._database.writing() as connection:
-            periods = connection.execute(
-                """SELECT rowid, min_flux, start, "end" FROM coverage
-                WHERE assumed AND received_at <= start ORDER BY min_flux, "end" DESC"""
-            ).fetchall()
-            # Periods grow backwards: a later end would make verification look at it all again.
-            kept, kept_flux, reach = None, None, 0
-            for row, min_flux, start, end in periods:
-                if min_flux != kept_flux or end < reach:
-                    kept, kept_flux, reach = row, min_flux, start
-                    continue
-                reach = min(reach, start)
-                connection.execute(
-                    "UPDATE coverage SET start = ?1, received_at = ?1 WHERE rowid = ?2",
-                    (reach, kept),
-                )
-                connection.execute("DELETE FROM coverage WHERE rowid = ?", (row,))
+            periods.join(connection)
 
     def seal(self) -> int:
         """Take an issue time: whatever arrives from here on is stamped later than it."""
@@ -187,13 +149,7 @@ class ObservationStore:
     def coverage(self, since: int = 0) -> pd.DataFrame:
         """The periods with a complete flare list that reach ``since``."""
         with self._database.reading() as connection:
-            found = connection.execute(
-                """SELECT start, "end", min_flux, received_at FROM coverage
-                WHERE "end" >= ? ORDER BY start, received_at""",
-                (since - COVERAGE_GRACE,),
-            ).fetchall()
-        dtypes = [("start", "i8"), ("end", "i8"), ("min_flux", "f8"), ("received_at", "i8")]
-        return pd.DataFrame(np.array(found, dtypes))
+            return periods.select(connection, since)
 
     def patch_numbers(self, since: int, until: int) -> pd.DataFrame:
         """Each list of NOAA numbers that a patch held, ``since`` and ``until`` when."""

@@ -1,15 +1,19 @@
+import numpy as np
 import pandas as pd
 import pytest
 
+from flared.config.sources import JsocSettings
 from flared.domain.magnetograms import ImageNeed
+from flared.domain.progress import silent
 from flared.domain.tables import FLARE_REGIONS, FLARES, SHARP, Coverage, Records
 from flared.domain.targets import FlareClass
 from flared.domain.times import DAY, HOUR, format_time
 from flared.store.state import State
+from flared.train.images import collecting
 from flared.train.images.sets import ImageSet
 from tests.support import NOON, FakeClock, run_flared
 from tests.support.images import HARP_2491, ImageUpstream, patch_records
-from tests.support.upstream import hang_up
+from tests.support.upstream import hang_up, status
 
 pytestmark = pytest.mark.usefixtures("real_data")
 
@@ -42,7 +46,7 @@ def collect(tmp_path, jsoc):
 
 def test_a_collection_that_was_cut_off_resumes_and_is_labelled(collect, store, jsoc, tmp_path):
     store.load_coverage(Coverage(NOON - DAY, NOON + DAY + 3 * HOUR))
-    jsoc.faults["/SUM3/"] = hang_up
+    jsoc.faults["/SUM3/"] = status(503, {"Retry-After": "7200"})
     options = "--segment", "br", "--frames", "2"
 
     cut_off = collect(*options)
@@ -61,6 +65,22 @@ def test_a_collection_that_was_cut_off_resumes_and_is_labelled(collect, store, j
     assert (images.samples["issued_at"] - images.samples["time"] >= 72 * 60).all()
     frames = images.sequence(2, ImageNeed(("Br",), frames=2))
     assert [it.segments["Br"].shape for it in frames] == [(183, 500)] * 2
+
+
+def test_a_file_that_never_comes_costs_only_its_own_sample(store, jsoc, tmp_path):
+    store.load_coverage(Coverage(NOON - DAY, NOON + 2 * DAY))
+    jsoc.faults["/SUM3/"] = hang_up
+    need, notes, rests = ImageNeed(("Br",), max_longitude=30), [], []
+    samples = collecting.planned(store, np.array([NOON, NOON + HOUR]), need)
+
+    files = collecting.collect(
+        samples, need, tmp_path, JsocSettings(url=jsoc.url), silent, notes.append, rests.append
+    )
+
+    assert files == {"fetched": 2, "skipped": 2}
+    assert ImageSet.open(tmp_path).samples["harp"].tolist() == [1, 1]
+    assert "Br of HARP 3" in notes[0]
+    assert max(rests) == 60
 
 
 def test_without_a_complete_flare_list_nothing_is_fetched(collect, store, jsoc):

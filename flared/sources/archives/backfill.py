@@ -14,9 +14,10 @@ from flared.domain.progress import Progress, silent
 from flared.domain.times import DAY
 from flared.sources.archives.catalogue import Archive, chosen
 from flared.sources.archives.daily_reports import UncheckedError
-from flared.sources.archives.pacing import Pacer, Sleep
+from flared.sources.archives.report import Report
 from flared.sources.archives.storing import store_day
 from flared.sources.errors import NotFoundError
+from flared.sources.pacing import Pacer, Sleep
 from flared.store.folder import hand_over
 from flared.store.state import State
 
@@ -90,7 +91,7 @@ def fill(
     return outcome
 
 
-def _fill_day(state: State, pacer: Pacer, day: int, outcome: Outcome) -> None:
+def _fill_day(state: State, pacer: Pacer[Report], day: int, outcome: Outcome) -> None:
     is_settled = day + DAY + outcome.archive.settles_after <= state.clock()
     try:
         report = pacer.read(day)

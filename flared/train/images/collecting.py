@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ from flared.domain.targets import NEXT_DAY, FlareClass, Targets
 from flared.forecast.batches import snapshots
 from flared.snapshot.images import in_step
 from flared.snapshot.sharp import patch_ids
+from flared.sources.errors import FeedError
 from flared.sources.jsoc.segments import PatchImages, UnusableImageError
+from flared.sources.pacing import Pacer, Sleep
 from flared.store.images import ImageStore
 from flared.store.observations import ObservationStore
 from flared.train.images.sets import SAMPLES
@@ -57,9 +60,10 @@ def collect(
     settings: JsocSettings,
     progress: Progress,
     say: Callable[[str], object],
+    sleep: Sleep = sleep,
 ) -> Counter[str]:
     """Fetch what the folder lacks, and count the files. Whatever stops it, the set stays usable."""
-    images, files, whole = ImageStore(folder), Counter[str](), []
+    images, files, whole = ImageStore(folder), Counter[str](), list[int]()
     advance = progress("Collecting images", len(samples))
 
     def has_frame(patch: PatchImages, time: int) -> bool:
@@ -77,17 +81,29 @@ def collect(
             files["fetched"] += 1
         return True
 
+    def fetch(row: int) -> None:
+        sample = samples.iloc[row]
+        times = sample["frames"]
+        patch = PatchImages(settings, bool(sample["nrt"]), sample["harp"], times, need.segments)
+        if has_frame(patch, times[-1]):
+            for time in times[:-1]:
+                has_frame(patch, time)
+            whole.append(row)
+
+    pacer = Pacer(fetch, sleep)
     try:
-        for row, nrt, harp, times in samples[["nrt", "harp", "frames"]].itertuples():
-            patch = PatchImages(settings, bool(nrt), harp, times, need.segments)
-            if has_frame(patch, times[-1]):
-                for time in times[:-1]:
-                    has_frame(patch, time)
-                whole.append(row)
+        for row in range(len(samples)):
+            try:
+                pacer.read(row)
+            except FeedError as error:
+                if pacer.has_given_up:
+                    raise
+                say(f"skipped: {error}")
+                files["skipped"] += 1
             advance(1)
     finally:
         if whole:
-            _add_samples(folder / SAMPLES, samples.loc[whole].drop(columns="frames"))
+            _add_samples(folder / SAMPLES, samples.iloc[whole].drop(columns="frames"))
     return files
 
 
