@@ -6,8 +6,8 @@ Each line of standard input is a new time. The answer is one line of standard ou
 daemon's own schedule has finished the jobs that fell due.
 """
 
-import gc
 import os
+import queue
 import signal
 import sys
 import threading
@@ -17,13 +17,14 @@ import time_machine
 
 from flared.cli import main
 from flared.service.schedule import Schedule
-from tests.support.webhook import eventually
+
+STARTED = queue.SimpleQueue()
 
 
 def follow_orders(wall_clock):
     schedule = None
     for line in sys.stdin:
-        schedule = schedule or running_schedule()
+        schedule = schedule or STARTED.get()
         wall_clock.move_to(int(line))
         schedule.tick()
         while is_busy(schedule._scheduler):
@@ -33,9 +34,9 @@ def follow_orders(wall_clock):
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def running_schedule():
-    schedule = next(it for it in gc.get_objects() if type(it) is Schedule)
-    return eventually(lambda: schedule._scheduler.running and schedule)
+def start_and_tell(schedule, start=Schedule.start):
+    start(schedule)
+    STARTED.put(schedule)
 
 
 def is_busy(scheduler):
@@ -45,6 +46,7 @@ def is_busy(scheduler):
 
 
 if __name__ == "__main__":
+    Schedule.start = start_and_tell
     with time_machine.travel(int(sys.argv.pop(1)), tick=False) as wall_clock:
         threading.Thread(target=follow_orders, args=[wall_clock], daemon=True).start()
         main()
