@@ -9,6 +9,7 @@ import pandas as pd
 from flared.demo.published import Published, Sky
 from flared.demo.regions import Region
 from flared.demo.sun import SimulatedSun
+from flared.domain.positions import DEGREES_PER_SECOND
 from flared.domain.region_numbers import expected_noaa_number
 from flared.domain.tables import (
     FLARE_REGIONS,
@@ -21,7 +22,6 @@ from flared.domain.tables import (
     Table,
 )
 from flared.domain.times import DAY, Clock
-from flared.snapshot.summaries import DEGREES_PER_SECOND
 from flared.store.state import State
 
 WEEK = 7 * DAY

@@ -12,7 +12,7 @@ from flared.domain.arrivals import DELAYS
 from flared.domain.region_numbers import REGION_MODULUS
 from flared.domain.tables import FLARE_REGIONS, FLARES, FLUX, REGIONS, SWPC_FORECASTS
 from flared.domain.targets import FlareClass
-from flared.domain.times import DAY, MINUTE, format_time
+from flared.domain.times import DAY, MINUTE, format_day, format_time
 from flared.sources.swpc.flares import LATEST_PATH, LIST_PATH, LIST_SPAN
 from flared.sources.swpc.flux import SPANS, flux_path
 from flared.sources.swpc.parsers import BANDS
@@ -91,7 +91,7 @@ def _regions(published: Published) -> Rows:
     regions = regions.assign(longitude=-regions["longitude"])
     return [
         {
-            "observed_date": format_time(region["time"] - DAY)[:10],
+            "observed_date": format_day(region["time"] - DAY),
             "region": region["noaa"] % REGION_MODULUS,
             **{it: _whole(region[it]) for it in ("latitude", "longitude", "carrington_longitude")},
             "area": _whole(region["area"]),

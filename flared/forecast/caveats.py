@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from flared.domain.times import format_time
+from flared.domain.times import format_day
 from flared.plugin.models import Model
 from flared.store.observations import ObservationStore
 
@@ -17,7 +17,7 @@ def caveats(
         )
     for name, model in models.items():
         if (seen := model.card.trained_on) and model.card.has_seen(first, last + 1):
-            start, end = (format_time(it)[:10] for it in seen)
+            start, end = map(format_day, seen)
             yield (
                 f"{name} was trained on {start} to {end}, "
                 "so this is no test of its skill: see flared evaluate."

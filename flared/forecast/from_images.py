@@ -38,7 +38,4 @@ def draw_attention(name: str, model: Model, frames: Frames, targets: Targets, pa
         raise ModelError(
             f"{name} cannot draw what it looks at. A CNN can; give a drop-in's folder as --model."
         )
-    try:
-        draw(frames, targets, path)
-    except (OSError, ValueError) as error:
-        raise DataError(f"cannot draw {path}: {error}") from error
+    draw(frames, targets, path)

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from flared.config.settings import BUILT_IN_OFFICIAL, Settings
 from flared.domain.times import Clock
@@ -84,6 +83,7 @@ class Roster:
         context = context_of(name, settings, self._registry, self._runtime)
         context = replace(context, cache=settings.state_dir / "cache" / name)
         if name in self._registry.added("models"):
-            factory = partial(self._registry.factory, "models", name)
-            return InProcess(name, lambda: factory()(context), settings)
+            return InProcess(
+                name, lambda: self._registry.factory("models", name)(context), settings
+            )
         return DropIn(name, settings, self._drop_ins, context, self._clock)

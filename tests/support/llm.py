@@ -4,15 +4,15 @@ import base64
 import io
 import json
 import math
-import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
 from PIL import Image
 
 from flared.domain.magnetograms import LINE_OF_SIGHT, Frame
 from flared.models.llm.samples import OPERATIONAL_VIEW
+from tests.support.loopback import LoopbackServer
 
 HANG = "hang"
 DRIP = "drip"
@@ -44,7 +44,7 @@ def by_class(request):
     return completion({"A": 0.8 * ratio, "B": 0.8 * (1 - ratio), "The": 0.1})
 
 
-class ChatServer:
+class ChatServer(LoopbackServer):
     """Use it in a ``with``. ``answer`` may be a function of the request.
 
     It is a document, bytes, a status, ``HANG`` or ``DRIP``. With no ``models``, none are listed.
@@ -53,18 +53,7 @@ class ChatServer:
     def __init__(self, answer=by_class, models=("served",)):
         self.answer, self.models = answer, models
         self.requests, self.headers = [], []
-        self._closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__init__(self._handler(), "/v1")
 
     def _handler(self):
         server = self

@@ -86,9 +86,9 @@ def refusal(code, headers=None, times=10**9):
     return fault
 
 
-def tarball(files):
+def tarball(files, mode="w:gz"):
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+    with tarfile.open(fileobj=buffer, mode=mode) as tar:
         for name, body in files.items():
             member = tarfile.TarInfo(name)
             member.size = len(body)

@@ -1,10 +1,11 @@
 """A loopback receiver of JSON posts."""
 
 import json
-import threading
 import time
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import LoopbackServer
 
 HANG = "hang"
 DRIP = "drip"
@@ -19,7 +20,7 @@ def eventually(condition, timeout=60):
     return value
 
 
-class Webhook:
+class Webhook(LoopbackServer):
     """Use it in a ``with``. ``attempts`` has every post, and ``messages`` those that it took.
 
     ``answer`` is a status, ``HANG`` or ``DRIP``, or a function from the message to one of them.
@@ -30,18 +31,7 @@ class Webhook:
         self.attempts = []
         self.messages = []
         self.headers = []
-        self._closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
-        self.url = f"http://127.0.0.1:{self._server.server_port}/hook"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__init__(self._handler(), "/hook")
 
     def matching(self, fields):
         return [it for it in self.messages if fields.items() <= it.items()]

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from flared.config.fields import ClassName, Section
 from flared.domain.arrays import Floats
+from flared.models.classifier import calibrated
 from flared.models.llm.samples import Inputs
 from flared.models.manifest import Calibration, Manifest
-from flared.models.probability import bounded, logistic
+from flared.models.probability import logistic
 
 # As peft and vLLM name them.
 WEIGHTS = "adapter_model.safetensors"
@@ -55,7 +56,7 @@ def probability(log_odds: Floats, calibration: Calibration | None) -> Floats:
     """Without a calibration, P(A) / (P(A) + P(B))."""
     if calibration is None:
         return logistic(log_odds)
-    return bounded(logistic(calibration.slope * log_odds + calibration.intercept))
+    return calibrated(calibration, log_odds)
 
 
 def served_name(weights: bytes) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from flared.domain.errors import DataError
-from flared.domain.times import format_time
+from flared.domain.times import format_day
 from flared.service.openmetrics.rows import BLOCK, replayed_rows, stored_rows
 from flared.service.openmetrics.series import History, flux_history, forecast_history, swpc_history
 from flared.store.state import State
@@ -41,7 +41,7 @@ def _block(rows: pa.Table) -> int:
 
 
 def _name(kind: str, block: int) -> str:
-    return f"{kind}-{format_time(block)[:10]}.om"
+    return f"{kind}-{format_day(block)}.om"
 
 
 def _write(histories: Iterable[History], path: Path) -> int:

@@ -2,7 +2,6 @@ import bz2
 import gzip
 import io
 import lzma
-import tarfile
 import zipfile
 
 import pyarrow as pa
@@ -14,22 +13,13 @@ from flared.domain.tables import FLUX, SHARP
 from flared.sources.files import answers, packing, tables
 from flared.sources.files.reading import read_files
 from flared.sources.files.summary import summary
+from tests.support.mirror import tarball
 
 MINUTE = b"time,xrsb\n2023-10-28 14:03,2e-6\n"
 
 
 def instance(value):
     return f"Timestamp\tUSFLUX\tTOTBSQ\r\n2014-01-10 12:00:00\t1E+022\t{value}\r\n".encode()
-
-
-def tarball(files, mode="w:gz"):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode=mode) as tar:
-        for name, content in files.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            tar.addfile(entry, io.BytesIO(content))
-    return packed.getvalue()
 
 
 def zipped(files):
